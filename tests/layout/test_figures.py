@@ -1,6 +1,7 @@
 """Charts and drawings on PDF pages: what is one figure, what its labels say, and what stays out of it."""
 
 import io
+import zlib
 from math import cos, sin, tau
 
 import pytest
@@ -187,6 +188,18 @@ def test_a_sentence_about_a_figure_is_no_caption():
 def test_a_formula_that_is_drawn_as_shapes_is_one_figure():
     glyphs = "".join(path([(x, 210), (x + 3, 203 - x % 7), (x + 7, 210)], "0 0 0", "f") for x in range(200, 300, 12))
     assert markdown(text(PROSE, y=180) + glyphs + text(PROSE, y=240)) == f"{PROSE}\n\n[figure]\n\n{PROSE}"
+
+
+def test_a_drawing_on_a_page_without_text_has_its_own_box():
+    [figure] = unabridged.extract(pdf(zigzag() + zigzag(y=400)), ocr="off").figures()
+    assert figure.locator == (98, 198, 282, 482)
+
+
+def test_a_stretched_pixel_is_a_rule_and_no_picture():
+    file = Pdf()
+    file.image("Dot", zlib.compress(b"\0"), 1, 1)
+    file.page(text(PROSE) + draw("Dot", 50, 200, 100, 0.4))
+    assert not list(unabridged.extract(file.build(), ocr="off").figures())
 
 
 ROWS = ["Region     Oats     Rye", "North        12      22", "South        35      14", "East         27      41"]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from unabridged.layout.figures import pies, values
 from unabridged.layout.figures.drawings import Drawing
 from unabridged.layout.figures.labels import Label, axes, in_line, labels_of
-from unabridged.layout.figures.shapes import Shape
+from unabridged.layout.figures.shapes import Shape, distance
 from unabridged.layout.figures.values import Name, Value
 from unabridged.layout.geometry import TextLayer, union
 from unabridged.layout.text import written
@@ -14,6 +14,8 @@ from unabridged.model import Block, Mark, Paragraph, Span
 
 #: With more labels than this, a figure is a map or a plan, and they are only put in rows.
 _MOST_LABELS = 600
+#: In ems: how far a number is from its name.
+_NAME_REACH = 3
 #: No more than this share of a chart's values stand in rows across most of it, unlike a table's.
 _IN_ROWS = 0.8
 
@@ -92,7 +94,7 @@ def _loose(labels: Sequence[Label], keys: Collection[Label] = ()) -> list[Block]
     """One paragraph of labels: a line for each row of them from the top, one for the legend, and one for each axis."""
     if not labels:
         return []
-    ticks = axes(labels)
+    ticks = [axis for axis in axes(labels) if not _have_names(axis, labels)]
     taken = {label for axis in ticks for label in axis}
     legend = [label for label in labels if label in keys and label not in taken]
     rest = [label for label in labels if label not in taken and label not in legend]
@@ -105,6 +107,17 @@ def _loose(labels: Sequence[Label], keys: Collection[Label] = ()) -> list[Block]
     paragraph = _paragraph([piece for line in lines for piece in ("\n", *_listed(line, " · "))][1:], set())
     paragraph.locator = union([label.box for label in labels])
     return [paragraph]
+
+
+def _have_names(numbers: Sequence[Label], labels: Sequence[Label]) -> bool:
+    """Whether each number has a word of its own beside it, as the pins of a chip have, and ticks don't."""
+    words = [label for label in labels[:_MOST_LABELS] if not label.is_value and label.is_upright]
+    return all(any(_is_beside(word, each) for word in words) for each in numbers)
+
+
+def _is_beside(word: Label, number: Label) -> bool:
+    is_level = abs(word.middle[1] - number.middle[1]) < number.size / 2
+    return is_level and distance(word.box, number.box) < _NAME_REACH * number.size
 
 
 def _listed(names: Sequence[Name], separator: str) -> list[Name | str]:

@@ -85,19 +85,29 @@ class Drawing:
 def find(layers: Sequence[TextLayer], shapes: Sequence[Shape], page: Rectangle) -> list[Drawing]:
     """The figures of a page. Those that are only bitmaps are among them if they have a caption."""
     labels = labels_of(layers)
+    if not labels and all(shape.kind is not Kind.BITMAP for shape in shapes):
+        return _all_drawn(shapes, page)
     plots = list(plot_areas(labels))
     for label in labels if plots else ():
         label.is_prose &= label.starts_caption or not any(holds(plot, label.middle) for plot in plots)
     has_prose = any(label.is_prose and not label.is_lone for label in labels)
-    shapes = [each for each in shapes if not _is_backdrop(each, page) and not (has_prose and _is_border(each, page))]
+    shapes = [
+        each for each in shapes if not _is_backdrop(each, page, plots) and not (has_prose and _is_border(each, page))
+    ]
     found = _Search(labels, shapes, page).drawings()
     if tables := [box for drawing in found for box in _tables_in(drawing, layers[0])]:
         for label in labels:
-            if any(holds(box, label.middle) for box in tables):
+            if any(holds(box, label.middle) or _is_title(label, box, labels) for box in tables):
                 label.is_prose, label.is_lone = True, False
         shapes = [shape for shape in shapes if all(distance(box, shape.box) > 0 for box in tables)]
         found = _Search(labels, shapes, page).drawings()
     return found
+
+
+def _all_drawn(shapes: Sequence[Shape], page: Rectangle) -> list[Drawing]:
+    """One drawing of all that a page without text shows on its background."""
+    shapes = [shape for shape in shapes if area_of(shape.box) < _BACKGROUND * area_of(page)]
+    return [Drawing(union([shape.box for shape in shapes]), shapes, is_sure=True)] if shapes else []
 
 
 def taken_out(layer: TextLayer, drawings: Sequence[Drawing]) -> TextLayer:
@@ -122,11 +132,11 @@ def _in_layer(box: Rectangle, layer: TextLayer) -> Rectangle:
     return union([(a * cos + b * sin, b * cos - a * sin) * 2 for a, b in corners])
 
 
-def _is_backdrop(shape: Shape, page: Rectangle) -> bool:
+def _is_backdrop(shape: Shape, page: Rectangle, plots: Sequence[Rectangle]) -> bool:
     """Whether a shape is the page's background, or runs off its edge as an ornament does."""
     left, top, right, bottom = shape.box
     if left <= 0 or top <= 0 or right >= page[2] or bottom >= page[3]:
-        return True
+        return not any(holds(plot, middle_of(shape.box)) for plot in plots) or area_of(shape.box) > area_of(page) / 2
     return (right - left) * (bottom - top) > _BACKGROUND * page[2] * page[3]
 
 
@@ -232,14 +242,18 @@ class _Search:
         return _LEAST_PINS <= len(turned) < len(self._free) / 2 and len(part.shapes) > len(turned)
 
     def _is_logo(self, part: Drawing, labels: Sequence[Label]) -> bool:
-        """Whether its curves are small, or keep to the head or the foot of the page."""
+        """Whether its curves are small, lie in the margin, or only adorn running text."""
         if len(labels) > _MOST_NOTES:
             return False
-        left, top, right, bottom = union([shape.box for shape in part.shapes if shape.is_curved] or [part.box])
-        if bottom < _MARGIN * self._page[3] or top > (1 - _MARGIN) * self._page[3]:
+        left, top, right, bottom = box = union([each.box for each in part.shapes if each.is_curved] or [part.box])
+        is_under_text = not labels and any(distance(box, each.box) < -each.size for each in self._prose)
+        if self._is_in_margin(box) or is_under_text:
             return True
         is_line = right - left > 2 * (bottom - top) and not labels
         return not is_line and area_of(part.box) < _LOGO * area_of(self._page)
+
+    def _is_in_margin(self, box: Rectangle) -> bool:
+        return box[3] < _MARGIN * self._page[3] or box[1] > (1 - _MARGIN) * self._page[3]
 
     def _grow(self, parts: Sequence[Drawing], scraps: list[Drawing]) -> bool:
         """Gives each free label and small shape to the nearest part that reaches it, and tells whether any moved."""
@@ -276,16 +290,21 @@ class _Search:
         across, down = gaps(part.box, label.box)
         if down < 0 and across < _NAME_REACH * label.size and self._names_bar(part, label):
             return self._is_clear(part.box, label.box)
-        if max(across, down) > _REACH * label.size or part.box[3] - part.box[1] < _LEAST_HEIGHT:
+        reach = (
+            _REACH if label.is_upright or down > 0 else _PANEL_REACH
+        )  # the title of an axis keeps clear of its ticks
+        if max(across, down) > reach * label.size or part.box[3] - part.box[1] < _LEAST_HEIGHT:
             return False
         is_text = label.is_upright and not label.is_value and self._is_page_text(part, label)
         return not is_text and self._is_clear(part.box, label.box)
 
     def _is_page_text(self, part: Drawing, label: Label) -> bool:
-        """Whether words near a part are set as a heading is, or are a long line that is no title and no bar's name."""
+        """Whether words near a part are a heading, a formula, or a long line that is no title and no bar's name."""
         left, top, right, _ = part.box
         is_beside = gaps(part.box, label.box)[1] < 0
         is_large = label.size > _HEADING_SCALE * median([each.size for each in part.labels] or [self._em])
+        if label.line.display and label.size >= self._em:
+            return True
         if is_large and (label.size > self._em or not is_beside):
             return True
         is_centred = abs(label.middle[0] - (left + right) / 2) < _OFF_CENTRE * (right - left)
@@ -312,7 +331,7 @@ class _Search:
     def _with_panels(self, parts: Sequence[Drawing]) -> list[Drawing]:
         """The figures: each part with a caption joined to the panels beside it, and the sure parts that are left."""
         figures = [Drawing(part.box, [], caption=part.caption, panels=[part]) for part in parts if part.caption]
-        loose = [part for part in parts if not part.caption]
+        loose = [part for part in parts if not part.caption and (part.is_sure or not self._is_in_margin(part.box))]
         while pairs := [
             (gap, at, number)
             for at, part in enumerate(loose)
@@ -421,6 +440,15 @@ def _tables_in(drawing: Drawing, layer: TextLayer) -> Iterator[Rectangle]:
             yield box
 
 
+def _is_title(label: Label, table: Rectangle, labels: Sequence[Label]) -> bool:
+    """Whether a label has the line over a table to itself."""
+    across, down = gaps(table, label.box)
+    if across > 0 or label.middle[1] > table[1] or down > _REACH * label.size or label.is_value:
+        return False
+    row = table[0], label.box[1], table[2], label.box[3]
+    return not any(each is not label and each.size == label.size and holds(row, each.middle) for each in labels)
+
+
 def _is_real(table: TableCandidate, box: Rectangle, drawing: Drawing) -> bool:
     """Whether a table is well filled, and all that is drawn in it keeps to its rows, as icons and sparklines do."""
     slots = table.slots
@@ -436,7 +464,8 @@ def _is_real(table: TableCandidate, box: Rectangle, drawing: Drawing) -> bool:
     curves = [shape.box for shape in within if shape.is_curved]
     if len(curves) > _MOST_ICONS * len(slots) or any(bottom - top > pitch for _, top, _, bottom in curves):
         return False
-    if sum([not label.is_upright for label in drawing.labels]) >= _LEAST_PINS:
+    turned = [label for label in drawing.labels if not label.is_upright and distance(box, label.box) < label.size]
+    if len(turned) >= _LEAST_PINS:
         return False
     bars = list(bar_sets([shape.box for shape in within if shape.kind is Kind.BOX]))
     return not bars or (columns > 2 and all(bar[3] - bar[1] < pitch for each in bars for bar in each))

@@ -22,7 +22,8 @@ _MINUS = frozenset("-−–(")
 #: What follows "Figure 2" where that starts a sentence, as in "Figure 2b shows".
 _SENTENCE = re.compile(r"[\d.-]*[a-z]?(?:[,)]| [a-z]{2})")
 _NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente|资料来源|来源|注) ?[:：.]")
-#: A line of running text has this many words, or that many in each of three lines. Two East Asian signs are a word.
+#: A line of running text has this many words, as has a sentence; or that many in each of three lines.
+#: Two East Asian signs are a word.
 _LONG_LINE, _SHORT_LINE, _LEAST_LINES = 8, 4, 3
 #: In ems: the most from one line of a paragraph to the next, and from a heading to its text; and the deepest indent.
 _LINE_STEP, _HEADING_STEP, _INDENT = 1.65, 2.6, 2.2
@@ -116,12 +117,12 @@ def _words(label: Label) -> float:
 
 
 def _is_running_text(lines: Sequence[Label]) -> bool:
-    short = 0
+    short = total = 0
     for count in map(_words, lines):
-        short += count >= _SHORT_LINE
+        short, total = short + (count >= _SHORT_LINE), total + count
         if count >= _LONG_LINE or short >= _LEAST_LINES:
             return True
-    return False
+    return total >= _LONG_LINE and lines[-1].text.endswith((".", "。"))
 
 
 def _mark_prose(labels: Sequence[Label]) -> None:
@@ -139,7 +140,8 @@ def _mark_prose(labels: Sequence[Label]) -> None:
     paragraphs: dict[Label, list[Label]] = {}
     for label in ranked:
         if not label.is_value:
-            before = next((each for each in above(label, _LINE_STEP) if abs(each.size - label.size) < 0.5), None)
+            alike = [each for each in above(label, _LINE_STEP) if isclose(each.size, label.size, rel_tol=0.06)]
+            before = max(alike, key=lambda each: each.line.right, default=None)
             paragraphs[label] = paragraphs.get(before, []) if before and not label.starts_caption else []
             paragraphs[label].append(label)
     for first, lines in paragraphs.items():
