@@ -192,10 +192,11 @@ def _with_insets(body: Sequence[Region], insets: Sequence[Sequence[Region]]) -> 
 
 def _place(inset: Rectangle, boxes: Sequence[tuple[int, Rectangle]]) -> int:
     """The index for an inset: before the first region below its top in its column, or else after the last above it."""
-    left, top, right, _ = inset
+    left, top, right, bottom = inset
     in_column = [(at, box) for at, box in boxes if box[0] < right and left < box[2]]
     below = next((at for at, box in in_column if box[1] >= top), None)
     if below is not None:
-        return below
+        # A short title under the inset may not reach into its column.
+        return below - (below > 0 and bottom < boxes[below - 1][1][3] <= boxes[below][1][1])
     after = in_column[-1][0] + 1 if in_column else 0
     return next((at for at, box in boxes[after:] if in_column or box[1] >= top), len(boxes))

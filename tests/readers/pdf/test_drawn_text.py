@@ -73,7 +73,7 @@ def test_a_blank_page_is_no_loss(content):
 
 def test_a_file_that_is_one_drawing_is_not_called_empty():
     document = unabridged.extract(pdf("100 100 m 300 600 l 500 100 l f"), ocr="off")
-    assert document.markdown() == "<!-- p1 -->\n\n[picture]\n"
+    assert document.markdown() == "<!-- p1 -->\n\n[figure]\n"
     assert document.coverage.status == "shallow"
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 from unabridged.layout.figures import captions, values
 from unabridged.layout.figures.labels import Label, axes, in_line, labels_of, plot_areas, without
 from unabridged.layout.figures.shapes import (
+    MARGIN,
     Kind,
     Shape,
     area_of,
@@ -31,8 +32,8 @@ _STRIKE_STROKES = 2
 _LEAST_PINS = 8
 #: Such a formula has this many glyphs. A drawing with that many curves has more than frames for its text.
 _LEAST_GLYPHS, _MANY_CURVES = 4, 60
-#: Shares of the page: a background's area, a border's length, the margins at its head and foot, and a logo's area.
-_BACKGROUND, _BORDER, _MARGIN, _LOGO = 0.8, 0.88, 0.11, 0.015
+#: Shares of the page: a background's area, a border's length, and a logo's area.
+_BACKGROUND, _BORDER, _LOGO = 0.8, 0.88, 0.015
 #: A drawing's curves spread over this share of its box at least, and its text covers no more than that.
 _LEAST_SPREAD, _MOST_INK = 0.2, 0.3
 #: A drawing may hold this many lines of running text, as notes.
@@ -45,6 +46,8 @@ _ROUNDS = 4
 _HEADING_SCALE = 1.3
 #: A title is centred within this share of its figure's width.
 _OFF_CENTRE = 0.1
+#: In points: the rim of a figure, which the text around it may overlap.
+_RIM = 10
 #: Only the largest clusters are looked at, and the largest drawings kept.
 _MOST_CLUSTERS, _MOST_DRAWINGS = 200, 24
 #: A real table has this many rows and cells, and this share of its slots filled. Its text lies within so many points.
@@ -118,7 +121,7 @@ def taken_out(layer: TextLayer, drawings: Sequence[Drawing]) -> TextLayer:
     for left, top, right, bottom in boxes:
         horizontal = [r for r in horizontal if not (top <= r.at <= bottom and left <= r.start and r.end <= right)]
         vertical = [r for r in vertical if not (left <= r.at <= right and top <= r.start and r.end <= bottom)]
-    rooms = [(x + 2, y + 2, u - 2, v - 2) for x, y, u, v in boxes if v - y > 2 * _LEAST_HEIGHT]
+    rooms = [(x + _RIM, y + _RIM, u - _RIM, v - _RIM) for x, y, u, v in boxes if v - y > 2 * _LEAST_HEIGHT]
     lines = without(layer, labels)
     return layer._replace(lines=lines, horizontal_rules=horizontal, vertical_rules=vertical, figures=rooms)
 
@@ -253,7 +256,7 @@ class _Search:
         return not is_line and area_of(part.box) < _LOGO * area_of(self._page)
 
     def _is_in_margin(self, box: Rectangle) -> bool:
-        return box[3] < _MARGIN * self._page[3] or box[1] > (1 - _MARGIN) * self._page[3]
+        return box[3] < MARGIN * self._page[3] or box[1] > (1 - MARGIN) * self._page[3]
 
     def _grow(self, parts: Sequence[Drawing], scraps: list[Drawing]) -> bool:
         """Gives each free label and small shape to the nearest part that reaches it, and tells whether any moved."""

@@ -117,7 +117,7 @@ def _words(label: Label) -> float:
 
 
 def _is_running_text(lines: Sequence[Label]) -> bool:
-    short = total = 0
+    short, total = 0, 0.0
     for count in map(_words, lines):
         short, total = short + (count >= _SHORT_LINE), total + count
         if count >= _LONG_LINE or short >= _LEAST_LINES:

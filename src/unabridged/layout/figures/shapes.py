@@ -13,6 +13,8 @@ from unabridged.model import Rectangle
 
 Point = tuple[float, float]
 
+#: The share of a page's height, at its head and at its foot, in which a drawing is a logo.
+MARGIN = 0.11
 #: Shapes lie together when they reach the same square of this side, in points, or two that touch.
 _SQUARE = 4
 #: A larger page has larger squares, so that there are no more than this along a side.
@@ -126,6 +128,8 @@ def _connected(rows: Sequence[int]) -> list[list[tuple[int, int, int]]]:
 def lone_boxes(shapes: Sequence[Shape]) -> list[Rectangle]:
     """The filled boxes that no other of their colour carries on, as the shaded cells of a table do."""
     colours = {shape.colour for shape in shapes if shape.kind is Kind.BOX}
+    if not colours:
+        return []
     sides = [(shape, _sides(shape)) for shape in shapes if shape.colour in colours and shape.kind in _FILLS]
     met = {side for _, own in sides for side in own[:2]}.intersection([side for _, own in sides for side in own[2:]])
     return [shape.box for shape, own in sides if shape.kind is Kind.BOX and met.isdisjoint(own)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.layout.figures.shapes import bar_sets, holds
+from unabridged.layout.figures.shapes import MARGIN, bar_sets, holds
 from unabridged.layout.from_ocr import marked
 from unabridged.layout.geometry import TextLayer, middle_of, union
 from unabridged.model import Block, Figure, Gap, Rectangle, Unit
@@ -61,11 +61,13 @@ def drawings_on(page: Page, content: PageContent) -> Drawings:
 
 
 def _may_have_figures(page: Page, content: PageContent) -> bool:
-    """Whether a page has curves, bars, or a caption and something drawn."""
+    """Whether a page has curves outside its margins, bars, or a caption and something drawn."""
     images, graphics = len(page.objects[raw.FPDF_PAGEOBJ_IMAGE]), content.graphics
     if not images and not page.objects[raw.FPDF_PAGEOBJ_PATH]:
         return False
-    if sum([box[2] - box[0] for box in graphics.artwork[images:]]) >= _LEAST_CURVES:
+    head, foot = MARGIN * page.height, (1 - MARGIN) * page.height
+    curves = page.each_rotated(graphics.artwork[images:], page.turns)
+    if sum([right - left for left, top, right, bottom in curves if bottom > head and top < foot]) >= _LEAST_CURVES:
         return True
     if any(FIGURE_CAPTION.match(line.text) for line in content.layers[0].lines):
         return True
