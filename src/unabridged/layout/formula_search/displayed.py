@@ -73,7 +73,7 @@ def find(runs: Mapping[Strip, Sequence[Run]], rules: Sequence[Rule]) -> Iterator
             if not is_under:
                 stacks.append([])
             stacks[-1].append(row)
-    lone = {strip.first: strip for strip in runs if _NUMBER.fullmatch(_text(strip.tokens))}
+    lone = {at: strip for strip in runs if _NUMBER.fullmatch(_text(strip.tokens)) for at in (strip.first, strip.last)}
     for stack in stacks:
         yield from _numbered(stack, lone)
 
@@ -87,20 +87,26 @@ def _row(strip: Strip) -> _Row:
     is_far = rest and rest[-1][0].left - pieces[-2][-1].right > _INDENT * strip.size
     if rest and (_NUMBER.fullmatch(_text(rest[-1])) or (is_far and _NAME.fullmatch(_text(rest[-1])))):
         return _Row(strip, Strip(token for piece in pieces[:-1] for token in piece), rest[-1])
-    if rest and _NUMBER.fullmatch(_text(first)) and rest[0][0].left - first[-1].right > _INDENT * strip.size:
+    if rest and _NUMBER.fullmatch(_text(first)) and rest[0][0].left - first[-1].right > _CELL_GAP * strip.size:
         return _Row(strip, Strip(token for piece in rest for token in piece), first)
     return _Row(strip, strip, [])
 
 
 def _numbered(stack: Sequence[_Row], lone: dict[int, Strip]) -> Iterator[Display]:
-    """A stack as one formula, or as one for each number if it has several. `lone` has numbers on lines of their own."""
-    cuts = [at for at, row in enumerate(stack, 1) if row.number][:-1]
+    """A stack as one formula, or as one for each number if it has several.
+
+    `lone` has the numbers on lines of their own that are still free, by their first and last place in the drawing.
+    """
+    cuts = [at for at, row in enumerate(stack, 1) if row.number or row.strip.last + 1 in lone][:-1]
     for start, stop in pairwise([0, *cuts, len(stack)]):
         rows = stack[start:stop]
         strips, number = [row.strip for row in rows], next((row.number for row in rows if row.number), [])
-        after, last = lone.get(strips[-1].last + 1), strips[-1]
-        if not number and after and strips[0].top < after.bottom and after.top < last.bottom + _PITCH * last.size:
-            strips, number = [*strips, after], after.tokens
+        top, bottom = strips[0].top - _PITCH * strips[0].size, strips[-1].bottom + _PITCH * strips[-1].size
+        for at in () if number else (strips[-1].last + 1, strips[0].first - 1):
+            if (beside := lone.get(at)) and top < beside.bottom and beside.top < bottom:
+                del lone[beside.first], lone[beside.last]
+                strips, number = [*strips, beside], beside.tokens
+                break
         yield Display(strips, [token for row in rows for token in row.body.tokens], number)
 
 
@@ -140,7 +146,8 @@ class _Page:
         if not words:
             return not (self._is_flush(body) or row.strip in self._carried_over) or self._is_apart(body, above=True)
         is_set_in = self._indents(body)[0] > _INDENT and not self._is_flush(body)
-        return share > _MOST and is_set_in and self._is_apart(body, above=True)
+        has_fraction = any(token.kind is Kind.BAR for token in body.tokens)
+        return share > _MOST and is_set_in and self._is_apart(body, above=not has_fraction)
 
     def may_be_a_line(self, row: _Row) -> bool:
         """Whether a strip that is stacked on a display may be another line of it."""
@@ -196,7 +203,8 @@ class _Page:
         """Whether a strip is a line of a paragraph, and no equation with a remark beside it."""
         first, *others = spaced(strip.tokens, _CELL_GAP * strip.size)
         has_remark = others and _RELATION.search(_text(first)) and not any(each.kind is Kind.WORD for each in first)
-        return self._is_wordy(strip) and self._share(strip) < _MOST and not has_remark
+        is_tall = strip.bottom - strip.top > _MOST_PITCH * strip.size
+        return self._is_wordy(strip) and self._share(strip) < _MOST and not (has_remark or is_tall)
 
     def _is_wordy(self, strip: Strip) -> bool:
         return sum(token.kind is Kind.WORD for token in strip.tokens) >= _PROSE_WORDS

@@ -26,6 +26,8 @@ _BAR_OVERHANG = 0.7
 _LIMIT_REACH = 0.6
 #: A limit or a label under a brace has this many words at most, and is drawn within that many tokens of its sign.
 _MOST_LABEL_WORDS, _DRAWN_NEAR = 5, 30
+#: So many tokens before and after a fraction show the size of its line.
+_FEW = 4
 #: A matrix has this many tokens at most.
 _MOST_ENTRIES = 1000
 #: In points: the side of a square of the grid. One with more tokens than that is overprinted, and the rest are ignored.
@@ -153,12 +155,16 @@ def _fraction(rule: Rule, grid: _Grid) -> tuple[Token, list[Token]] | None:
     roots = [token for token in beside if token.text == "√"]
     if any(max(abs(root.right - rule.start), abs(root.top - rule.at)) < _BAR_SLACK * em for root in roots):
         return None
-    on_axis = [token for token in beside if abs(token.baseline - _AXIS * token.size - rule.at) < _BAR_SLACK * em]
-    before = grid.tokens[max(bar.order - 1, 0)]
-    is_small = em < SCRIPT_SIZE * before.size and abs(before.baseline - _AXIS * before.size - rule.at) < _BAR_SLACK * em
+    on_axis = [token for token in beside if _is_on_axis(token, rule)]
+    drawn_near = grid.tokens[max(bar.order - _FEW, 0) : bar.order + len(parts) + _FEW]
+    is_small = any(em < SCRIPT_SIZE * token.size for token in drawn_near if _is_on_axis(token, rule))
     bar.is_math, bar.is_sure = True, is_small or any(t.is_sure for t in (*parts, *on_axis, *filter(_IS_TALL, beside)))
     is_formula = bar.is_sure or any(token.kind is Kind.OPERATOR for token in on_axis) or any(t.is_math for t in parts)
     return (bar, parts) if is_formula else None
+
+
+def _is_on_axis(token: Token, rule: Rule) -> bool:
+    return abs(token.baseline - _AXIS * token.size - rule.at) < _BAR_SLACK * token.size
 
 
 def _nearest(tokens: Sequence[Token], rule: Rule, distance: Callable[[Token], float]) -> list[Token]:
@@ -193,7 +199,7 @@ def _fits(side: Sequence[Token], rule: Rule, grid: _Grid) -> bool:
 def _are_neighbours(one: Token, other: Token) -> bool:
     small, large = sorted((one.size, other.size))
     shared = min(one.bottom, other.bottom) - max(one.top, other.top)
-    if one.is_tall and other.is_tall and abs(one.left - other.left) < _OVERLAP * small:
+    if one.is_tall and other.is_tall and abs(one.left - other.left) + abs(one.right - other.right) < _OVERLAP * small:
         return True  # the pieces of a bracket
     if shared < _OVERLAP * small:
         return False
@@ -222,7 +228,9 @@ def _limits(strips: Sequence[Strip], grid: _Grid) -> Iterator[tuple[Token, Token
             if token not in own and strip.first - _DRAWN_NEAR <= token.order <= strip.last + _DRAWN_NEAR
         ]
         is_level = [token.size > SCRIPT_SIZE * max([each.size for each in near], default=0) for token in strip.tokens]
-        if all(token.kind in _NO_OPERANDS for token in compress(strip.tokens, is_level)) and any(is_level):
+        if all(token.is_tall or token.kind in _NO_OPERANDS for token in compress(strip.tokens, is_level)) and any(
+            is_level
+        ):
             hosts = near if any(token.is_math for token in (*own, *near)) else []  # of an accent, a brace or dots
         else:
             hosts = [token for token in near if _takes_limit(token, strip)]

@@ -208,7 +208,7 @@ def _with_formula(words: Sequence[PlacedWord], formula: Line) -> list[PlacedWord
         italic=all(each.italic for each in around),
         face=around[0].face,
         colour=around[0].colour,
-        glued=bool(before) and own.start - before[-1].end < space,
+        glued=bool(before) and own.start - before[-1].end < space and not _leans(before[-1]),
     )
     if before:
         before[-1] = _unemphasized(before[-1]._replace(text=before[-1].text.replace(HYPHEN, "-")), len(before))
@@ -216,6 +216,11 @@ def _with_formula(words: Sequence[PlacedWord], formula: Line) -> list[PlacedWord
         is_glued = after[0].start - own.end < space or after[0].text[0] in ".,;:)"
         after[0] = _unemphasized(after[0]._replace(style=after[0].style._replace(glued=is_glued)), len(after))
     return [*before, own._replace(style=style), *after]
+
+
+def _leans(word: PlacedWord) -> bool:
+    """Whether a word's last letter may reach across the space after it."""
+    return word.style.italic and word.text[-1].isalpha()
 
 
 def _unemphasized(word: PlacedWord, count: int) -> PlacedWord:
