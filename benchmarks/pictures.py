@@ -3,7 +3,8 @@
 Usage: python benchmarks/pictures.py FOLDER... [--skip pdf,png] [--save DIR]
 
 Each file is read with OCR off and on. Times are CPU time, with that of the engine. A file holds no picture of text if
-OCR gave it no words, so a run in vain counts against us. The exit status is 1 if such files take too long in total.
+OCR found neither words nor illegible writing in it, so a run in vain counts against us. The exit status is 1 if such
+files take too long in total.
 """
 
 import argparse
@@ -36,17 +37,19 @@ def main() -> int:
     times = []
     for file in (file for file in files if file.suffix[1:] not in arguments.skip.split(",")):
         try:
+            timed(file, "off")  # which loads its reader
             off, _ = timed(file, "off")
             with mock.patch.object(page, "read", wraps=page.read) as runs:
                 on, document = timed(file, "auto")
         except unabridged.UnabridgedError:
             continue
+        is_illegible = any(omission.code == "illegible" for omission in document.coverage.omissions)
+        outcome = "words" if document.coverage.ocr else "illegible" if is_illegible else "no text"
         if runs.called:
-            outcome = document.coverage.status if document.coverage.ocr else "no words"
             print(f"{on:6.1f} s {runs.call_count:3} images  {outcome:12} {file}", flush=True)
             if arguments.save:
                 (arguments.save / f"{file.name}.md").write_text(document.markdown(), encoding="utf-8")
-        if not document.coverage.ocr:
+        if outcome == "no text":
             times.append((off, on, file))
     print("\nMost time added:")
     for off, on, file in sorted(times, key=lambda row: row[0] - row[1])[:_SLOWEST_SHOWN]:
