@@ -134,6 +134,22 @@ def test_pictures_in_cells_and_boxes_are_read_in_place(runs):
     )
 
 
+def test_the_values_of_a_pasted_chart_stay_with_their_names(monkeypatch):
+    def label(text, column, y):
+        return Row(
+            [Word(text, (200 + 300 * column - 12 * len(text), y - 40, 200 + 300 * column + 12 * len(text), y), 0.9)],
+            y,
+            40,
+        )
+
+    values = {"Spring": 212, "Summer": 468, "Autumn": 305, "Winter": 87}
+    rows = [label(name, at, 800) for at, name in enumerate(values)]
+    rows += [label(str(value), at, 730 - value) for at, value in enumerate(values.values())]
+    monkeypatch.setattr(page, "read", lambda image, *_, **__: OcrResult(Outcome.READ, None, rows, 0.9, image.size))
+    text = unabridged.extract(slides(1)).markdown()
+    assert [name for name, value in values.items() if f"{name}: {value}" not in text] == []
+
+
 def test_a_repeated_picture_is_read_once_and_gives_its_words_once(runs):
     document = unabridged.extract(word_file(p(shown()) + p(shown("i1")), SCAN, SCAN))
     assert markdown(document) == f"{WORDS}\n[picture]\n\n[the same picture as above]\n"

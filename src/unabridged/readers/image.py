@@ -98,13 +98,16 @@ def _blocks(reading: OcrResult, subject: str, unit: Unit, index: int = 0, page_c
     """The blocks of what OCR read in an image, or else the gap or label that says why there are none."""
     from unabridged.layout.blocks import page_blocks  # slow to load, and most pictures hold no text
     from unabridged.layout.context import DocumentContext
+    from unabridged.layout.figures.blocks import of_recognised
     from unabridged.layout.from_ocr import layer_of, marked, remarks_on
 
     remarks = remarks_on(reading, subject, unit)
     if reading.outcome is not Outcome.READ:
         return remarks
-    context = DocumentContext(page_count, lambda _: None)
-    return marked(page_blocks([layer_of(reading)], (), remarks, context, index))
+    layer = layer_of(reading)
+    if chart := of_recognised(layer):
+        return marked([*chart, *remarks])
+    return marked(page_blocks([layer], (), remarks, DocumentContext(page_count, lambda _: None), index))
 
 
 class _Pages:
