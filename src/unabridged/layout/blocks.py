@@ -62,8 +62,8 @@ def page_blocks(
 ) -> list[Block]:
     """A page's blocks in reading order. The main layer comes first, and figures are located on the page as shown.
 
-    The reader's `remarks` come last, or before a paragraph that may go on over the page. A doubt among them that is
-    located stands before the block that it lies in.
+    The reader's `remarks` come last, or before a paragraph that may go on over the page. A doubt about a formula
+    stands before the block that it lies in.
     """
     regions = page_regions(layers, figures, context, index)
     blocks: dict[int, Block] = {}  # by the order of their regions
@@ -82,7 +82,7 @@ def page_blocks(
     found = [blocks[order] for order in sorted(blocks)]
     end = len(found) - bool(regions and regions[-1].breaks_off and not regions[-1].continues)
     found[end:end] = remarks
-    for doubt in [remark for remark in remarks if isinstance(remark, DoubtMark)]:
+    for doubt in [each for each in remarks if isinstance(each, DoubtMark) and each.doubt.code == "formula"]:
         if doubted := _region_at(doubt, [region for region in regions if region.order in blocks]):
             found.remove(doubt)
             at = found.index(blocks[doubted.order])
