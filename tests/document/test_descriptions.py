@@ -221,6 +221,13 @@ def test_failure_of_the_endpoint_costs_its_figure_alone_and_is_not_cached(run, s
     assert run(TWO, "read", "--describe", "eye")[1].count("Now it works.") == 1
 
 
+def test_drawing_that_cannot_be_sent_is_named(run, server):
+    drawing = b'<svg xmlns="http://www.w3.org/2000/svg"><rect width="9"/></svg>'
+    out = run(page(img(drawing, media_type="image/svg+xml"), img("blue")), "read", "--describe", "eye")[1]
+    assert "[not read: description of a figure: it is a drawing in SVG, which we can't draw; look at it" in out
+    assert [color for *_, color in server.calls] == ["blue"]
+
+
 def test_no_call_is_made_unless_a_model_is_named(run, server):
     assert run(TWO, "read")[0] == 0
     assert not server.calls

@@ -19,7 +19,7 @@ from unabridged.cache.folder import CacheFolder
 from unabridged.coverage.ledger import Coverage, Status
 from unabridged.coverage.output import OutputCounter
 from unabridged.document.endpoint import Endpoint, EndpointError, EndpointTimeout
-from unabridged.document.figures import DocumentFigure, stored_pictures
+from unabridged.document.figures import DocumentFigure, document_figure, stored_pictures
 from unabridged.document.guard import as_refusal
 from unabridged.document.images import MAX_PIXELS, shown_bytes, size_of
 from unabridged.errors import InputError, Option, Remedy, UnabridgedError, UsageError, cause_of
@@ -79,7 +79,7 @@ class Describer:
     def applied(self, blocks: Iterable[Block]) -> Iterator[Block]:
         held: deque[tuple[Block, list[tuple[Figure, str]]]] = deque()
         for block in blocks:
-            pictures = (found for found in stored_pictures(block, View()) if not found[0].is_preview)
+            pictures = stored_pictures(block, View())
             held.append((block, [(figure, self._start(figure, read, block.address)) for figure, read in pictures]))
             while held and (len(held) > _BLOCKS_AHEAD or not any(key in self._calls for _, key in held[0][1])):
                 yield self._filled(*held.popleft())
@@ -109,12 +109,13 @@ class Describer:
             if not (key in self._said or key in self._failures or key in self._calls or self._recall(key)):
                 # It has its bytes, since the source may be read by this thread alone.
                 held = replace(figure, read=partial(bytes, stored), draw=None, original=None)
-                given = DocumentFigure.of(held, address, self._limits, partial(as_refusal, ""), shown)
+                given = document_figure(held, address, self._limits, partial(as_refusal, ""), shown)
                 self._call(key, given)
         except (InputError, UsageError):
             raise
         except UnabridgedError as error:
-            self._failures[key] = _not_described(cause_of(error), "look at it in the document's own program")
+            if not figure.is_preview:  # what that shows is read by itself
+                self._failures[key] = _no_image(error)
         return key
 
     def _is_tiny(self, figure: Figure, data: bytes) -> bool:
@@ -144,7 +145,7 @@ class Describer:
         elif isinstance(error, EndpointError):
             self._failures[key] = _not_described(*error.args)
         elif isinstance(error, UnabridgedError):  # from `figure.image()`
-            self._failures[key] = _not_described(cause_of(error), "look at it in the document's own program")
+            self._failures[key] = _no_image(error)
         elif isinstance(error, Exception):
             # Its message may quote a key, so it stays out of the output.
             logging.getLogger("unabridged").info("the describe function failed", exc_info=error)
@@ -209,6 +210,10 @@ def _not_described(cause: str, advice: str) -> Omission:
     return Omission(
         "description of a figure", Reason.FAILED, cause=cause, advice=advice, code=OmissionCode.NOT_DESCRIBED
     )
+
+
+def _no_image(error: UnabridgedError) -> Omission:
+    return _not_described(cause_of(error), "look at it in the document's own program")
 
 
 def _too_slow(seconds: int) -> Omission:

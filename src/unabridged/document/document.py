@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from unabridged.coverage.ledger import Coverage
 from unabridged.detect import detect
-from unabridged.document.figures import DocumentFigure
+from unabridged.document.figures import DocumentFigure, document_figure
 from unabridged.document.guard import as_refusal
 from unabridged.document.nesting import Budget, ParentContext
 from unabridged.document.opening import BUILT_IN_READERS, Opened, ReaderChoice, check_ocr, identify, open_source
@@ -167,7 +167,7 @@ class Document:
         for block in (block for part in self.parts for block in part.blocks()):
             for inner in descend([block]):
                 if isinstance(inner, Figure):
-                    yield DocumentFigure.of(inner, block.address, limits, self.session.reading)
+                    yield document_figure(inner, block.address, limits, self.session.reading)
 
 
 class Part:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Protocol
 
 from unabridged.coverage.ledger import Coverage
 from unabridged.errors import UnsupportedError, UsageError
@@ -27,13 +27,6 @@ class DocumentFigure(Figure):
     #: Its `shown_bytes`, if they are at hand.
     _shown: bytes = field(compare=False)
 
-    @classmethod
-    def of(cls, figure: Figure, address: str, limits: Limits, reading: _Reading, shown: bytes = b"") -> Self:
-        values: dict[str, Any] = {spec.name: getattr(figure, spec.name) for spec in fields(Figure)} | {
-            "address": address
-        }
-        return cls(**values, _limits=limits, _reading=reading, _shown=shown)
-
     def image(self, max_pixels: int | None = None) -> "EncodedImage":
         """What the figure shows, as PNG, JPEG, GIF or WebP. With `max_pixels`, neither side is longer."""
         from unabridged.document.images import displayable, shown_bytes
@@ -47,6 +40,14 @@ class DocumentFigure(Figure):
                 raise UnsupportedError("the file holds no image of this picture. Look at it in its own program.")
             shown = self._shown or shown_bytes(self, self.read(), self._limits)
             return displayable(shown, self.crop, self._limits, max_pixels)
+
+
+def document_figure(
+    figure: Figure, address: str, limits: Limits, reading: _Reading, shown: bytes = b""
+) -> DocumentFigure:
+    values: dict[str, Any] = {spec.name: getattr(figure, spec.name) for spec in fields(Figure)}
+    values["address"] = address
+    return DocumentFigure(**values, _limits=limits, _reading=reading, _shown=shown)
 
 
 class FigureStep(Protocol):
