@@ -226,6 +226,17 @@ def test_a_table_with_sparklines_is_no_figure():
     assert markdown(lines(*ROWS, y=200, pitch=14) + sparks + grid) == TABLE
 
 
+def test_a_table_of_drawn_ticks_is_no_figure():
+    words = lines("Feature    Basic     Plus      Best", "Export", "Backup", "Support", y=200, pitch=20)
+    grid = "".join(rule(45, y, 230) for y in range(186, 270, 20)) + path([(45, 186), (45, 266)], "0 0 0")
+    ticks = [path([(x, y - 8), (x + 12, y - 8), (x + 6, y)], GREEN, "f") for x in (125, 185, 245) for y in (220, 260)]
+    assert "[figure]" not in markdown(words + grid + "".join(ticks))
+
+
+def test_a_title_on_an_ornament_stays_a_title():
+    assert markdown(zigzag() + zigzag(110) + text("Harvest", 120, 250, size=30)).endswith("# Harvest")
+
+
 @pytest.mark.parametrize(
     "shapes",
     [

@@ -2,7 +2,8 @@
 
     shapes    what a page draws, the shapes that lie together, and the bars among them
     labels    a page's text in short pieces, each of which is running text, a caption, or free to be a label
-    drawings  decides which shapes are a drawing, and gives it the labels around it
+    search    decides which shapes are one of the page's `drawings`, and gives it the labels around it
+    tables    finds the real tables among those labels, which the search then keeps away from
     captions  gives each caption its figure, and so joins panels
     values    pairs the values that a chart prints with their names: of `bars`, of points, and of the slices of `pies`
     blocks    makes blocks of a figure's labels

@@ -29,6 +29,8 @@ _LONG_LINE, _SHORT_LINE, _LEAST_LINES = 8, 4, 3
 _LINE_STEP, _HEADING_STEP, _INDENT = 1.65, 2.6, 2.2
 #: In ems: what is no further apart than this is in line, and a wider space than that parts two numbers.
 _IN_LINE, _WIDE_SPACE = 0.35, 0.45
+#: The most pieces that are tried for the line above another.
+_MOST_TRIED = 100
 _LEAST_TICKS, _MOST_AXES = 3, 48
 #: In ems: how far apart the first ticks of a chart's two axes are.
 _AXES_MEET = 4
@@ -132,7 +134,8 @@ def _mark_prose(labels: Sequence[Label]) -> None:
 
     def above(label: Label, ems: float) -> Iterator[Label]:
         line, size = label.line, label.size
-        for other in ranked[bisect_left(baselines, line.baseline - ems * size) : bisect_right(baselines, line.top)]:
+        stop = bisect_right(baselines, line.top)
+        for other in ranked[max(bisect_left(baselines, line.baseline - ems * size), stop - _MOST_TRIED) : stop]:
             is_in_line = abs(other.line.left - line.left) < _INDENT * size
             if (is_in_line and not other.is_value) or (other.starts_caption and _hangs_from(other.source, line)):
                 yield other

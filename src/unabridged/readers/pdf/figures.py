@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 #: In points: the curves of a drawing, or of a formula that is drawn, add up to this width at least.
 _LEAST_CURVES = 24
+#: OCR has read a page as a whole when its layer covers this share of it.
+_WHOLE_PAGE = 0.95
 #: In points: the room that is left around a drawing.
 _BORDER = 2
 
@@ -50,10 +52,10 @@ def drawings_on(page: Page, content: PageContent) -> Drawings:
     if not _may_have_figures(page, content):
         return Drawings((), content.layers)
 
-    from unabridged.layout.figures import drawings
+    from unabridged.layout.figures import drawings, search
     from unabridged.readers.pdf import shapes
 
-    found = drawings.find(content.layers, shapes.of_page(page), (0, 0, page.width, page.height))
+    found = search.find(content.layers, shapes.of_page(page), (0, 0, page.width, page.height))
     if not (drawn := [each for each in found if not each.is_bitmap]):
         return Drawings(found, content.layers)
     layers = [drawings.taken_out(layer, drawn) for layer in content.layers]
@@ -71,7 +73,10 @@ def _may_have_figures(page: Page, content: PageContent) -> bool:
         return True
     if any(FIGURE_CAPTION.match(line.text) for line in content.layers[0].lines):
         return True
-    return any(bar_sets(page.all_rotated(graphics.boxes, page.turns)))
+    boxes = page.each_rotated(graphics.boxes, page.turns)
+    return any(
+        bar_sets([box for box in boxes if 0 < box[0] < box[2] < page.width and 0 < box[1] < box[3] < page.height])
+    )
 
 
 def of_page(pdf: Pdf, page: Page, content: PageContent, own: Drawings) -> PageFigures:
@@ -125,7 +130,7 @@ def _is_part(picture: Figure, drawing: "Drawing") -> bool:
 
 
 def _fills(layer: TextLayer, page: Page) -> bool:
-    return page.share(layer.shown((0, 0, layer.width, layer.height))) > 0.95
+    return page.share(layer.shown((0, 0, layer.width, layer.height))) > _WHOLE_PAGE
 
 
 def _is_taken(layer: TextLayer, figures: Sequence[Figure]) -> bool:

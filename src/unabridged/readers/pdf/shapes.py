@@ -34,6 +34,8 @@ def of_page(page: Page) -> list[Shape]:
         for each, bounds in zip(page.objects[object_type], page.bounds(object_type), strict=True):
             found.append(Shape(kind, page.shown(*shared(bounds, clips.visible_area(*each).box))))
     found += _without_gradients(_of_paths(page, clips))
+    whole = (0, 0, page.width, page.height)
+    found = [each if holds(whole, each.box) else each._replace(box=shared(each.box, whole)) for each in found]
     return [shape for shape in found if shape.box[0] <= shape.box[2] and shape.box[1] <= shape.box[3]]
 
 
