@@ -85,7 +85,8 @@ def _is_backdrop(shape: Shape, page: Rectangle, plots: Sequence[Rectangle]) -> b
     """Whether a shape is the page's background, or runs off its edge as an ornament does."""
     left, top, right, bottom = shape.box
     if left <= 0 or top <= 0 or right >= page[2] or bottom >= page[3]:
-        return not any(holds(plot, middle_of(shape.box)) for plot in plots) or area_of(shape.box) > area_of(page) / 2
+        is_cropped = union([page, shape.box]) == page and area_of(shape.box) < area_of(page) / 2
+        return not (is_cropped and any(holds(plot, middle_of(shape.box)) for plot in plots))
     return (right - left) * (bottom - top) > _BACKGROUND * page[2] * page[3]
 
 

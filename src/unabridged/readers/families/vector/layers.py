@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from unabridged.layout.blocks import page_blocks
 from unabridged.layout.context import DocumentContext
-from unabridged.layout.figures import drawings
+from unabridged.layout.figures import drawings, search
 from unabridged.layout.figures.blocks import of_drawing
 from unabridged.layout.figures.labels import labels_of
 from unabridged.layout.figures.shapes import Kind, Shape, area_of
@@ -131,7 +131,7 @@ def _with_shapes(layer: TextLayer, shapes: Sequence[Shape]) -> TextLayer:
 def _blocks(layers: Sequence[TextLayer], shapes: Sequence[Shape], figures: Sequence[Figure]) -> list[Block]:
     """The blocks of the layers: as a page's, or if they have artwork and no table or prose, as one figure's labels."""
     page = 0, 0, layers[0].width, layers[0].height
-    found = [each for each in drawings.find(layers, shapes, page) if each.labels and not each.is_bitmap]
+    found = [each for each in search.find(layers, shapes, page) if each.labels and not each.is_bitmap]
     main, *turned = [drawings.taken_out(layer, found) for layer in layers] if found else layers
     insets = [*figures, *(Figure(blocks=of_drawing(each), locator=each.box) for each in found)]
     blocks = page_blocks([main] if main.lines else [], insets, (), DocumentContext(1, lambda _: None), 0)
