@@ -147,7 +147,7 @@ class _Page:
             return not (self._is_flush(body) or row.strip in self._carried_over) or self._is_apart(body, above=True)
         is_set_in = self._indents(body)[0] > _INDENT and not self._is_flush(body)
         has_fraction = any(token.kind is Kind.BAR for token in body.tokens)
-        return share > _MOST and is_set_in and self._is_apart(body, above=not has_fraction)
+        return share > _MOST and is_set_in and (has_fraction or self._is_apart(body, above=True))
 
     def may_be_a_line(self, row: _Row) -> bool:
         """Whether a strip that is stacked on a display may be another line of it."""

@@ -28,6 +28,8 @@ _LIMIT_REACH = 0.6
 _MOST_LABEL_WORDS, _DRAWN_NEAR = 5, 30
 #: So many tokens before and after a fraction show the size of its line.
 _FEW = 4
+#: With a font for formulas, a script is drawn within this many tokens of its base.
+_SCRIPT_DRAWN_NEAR = 15
 #: A matrix has this many tokens at most.
 _MOST_ENTRIES = 1000
 #: In points: the side of a square of the grid. One with more tokens than that is overprinted, and the rest are ignored.
@@ -204,7 +206,7 @@ def _are_neighbours(one: Token, other: Token) -> bool:
     if shared < _OVERLAP * small:
         return False
     if one.is_tall or other.is_tall or Kind.BAR in (one.kind, other.kind):
-        return True
+        return shared > 2 * _OVERLAP * small or abs(one.order - other.order) <= _FEW
     part = one if one.in_fraction else other
     if one.in_fraction != other.in_fraction and part.size < SCRIPT_SIZE * large:
         return False  # it is no script of the line above or below
@@ -213,6 +215,8 @@ def _are_neighbours(one: Token, other: Token) -> bool:
         return abs(one.baseline - other.baseline) < _OFF_BASELINE * large and not is_overprinted
     if small > SCRIPT_SIZE * large:
         return abs(one.baseline - other.baseline) < _OFF_BASELINE * large or (one.is_math and other.is_math)
+    if (one.is_sure or other.is_sure) and abs(one.order - other.order) > _SCRIPT_DRAWN_NEAR:
+        return False  # a script may reach into the next line
     return large < _MOST_SCALE * small or not max(one, other, key=attrgetter("size")).text.isalnum()
 
 
