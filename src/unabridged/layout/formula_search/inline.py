@@ -54,7 +54,7 @@ def is_worth_latex(run: Sequence[Token]) -> bool:
     letters = [token for token in run if token.kind is Kind.VARIABLE or token.is_slanted_letter]
     if any(token.is_sure and token.kind is Kind.OPERATOR for token in run):
         # Upright letters count too, but for those of a number's unit.
-        operands = [run[0], *(token for before, token in pairwise(run) if before.kind is Kind.OPERATOR)]
+        operands = [run[0], *(b for a, b in pairwise(run) if a.kind is Kind.OPERATOR and a.size == b.size)]
         letters += [token for token in operands if token.kind is Kind.LETTER]
     if not letters or _is_unit(run, letters) or _are_marks(run, letters):
         return False

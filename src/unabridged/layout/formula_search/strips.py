@@ -246,7 +246,8 @@ def _takes_limit(token: Token, limit: Strip) -> bool:
     if limit.size > SCRIPT_SIZE * token.size:
         return False
     is_centred = abs(token.left + token.right - limit.left - limit.right) < _NEAR * token.size
-    is_stacked = is_centred and (token.is_math or token.kind is Kind.OPERATOR)
+    has_fraction = any(each.kind is Kind.BAR for each in limit.tokens)  # as a cell under another may have
+    is_stacked = is_centred and token.kind in (Kind.VARIABLE, Kind.OPERATOR) and not has_fraction
     return token.is_tall or token.kind is Kind.FUNCTION or is_stacked
 
 
