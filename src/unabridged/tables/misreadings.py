@@ -82,7 +82,7 @@ def _texts(table: Table) -> _Texts:
 
 
 def _text(cell: Cell) -> str:
-    """A cell's words, without raised marks."""
+    """A cell's words, without raised marks. A formula's characters stay together: those of ½ are not two amounts."""
     words: list[str] = []
     for block in cell.blocks:
         if isinstance(block, Text):
@@ -90,6 +90,8 @@ def _text(cell: Cell) -> str:
             for start, end, mark, _, _ in block.spans:
                 if mark is Mark.SUPERSCRIPT:
                     text = text[:start] + " " * (end - start) + text[end:]
+                elif mark is Mark.MATH:
+                    text = text[:start] + text[start:end].replace(" ", "·") + text[end:]
             words += text.split()
     return " ".join(words)
 

@@ -158,6 +158,19 @@ def test_a_small_fraction_alone_in_its_cell_is_one():
     assert read(typeset("The share of |n|") + half) == r"The share of $n$ $\frac{1}{2}$"
 
 
+def test_a_fraction_in_a_column_of_figures_is_its_own_cell_and_no_cause_for_doubt():
+    rows = [("Pond", "Share"), ("|p|", "|0.5|"), ("|q|", "|1.5|"), ("|r|", "")]
+    cells = [
+        typeset(cell, 105 + 80 * at, 140 + 14 * row) for row, own in enumerate(rows) for at, cell in enumerate(own)
+    ]
+    half = typeset("|1|", 192, 178, 7) + rule(192, 179.5, 4.2, "0.4 w") + typeset("|2|", 192, 185.5, 7)
+    grid = [
+        box(100 + 80 * at, 130 + 14 * row, 80, 14 + 3 * (row == 3), "0.5 w", "S") for row in range(4) for at in range(2)
+    ]
+    [table] = between_prose("".join([*cells, half, *grid]), 215)
+    assert table.endswith("| $q$ | 1.5 |\n| $r$ | $\\frac{1}{2}$ |")
+
+
 def test_a_number_may_stand_on_the_left():
     assert between_prose(typeset("(4)", 50, 140) + typeset("|a = b|", 80, 140)) == [r"$$a = b \tag{4}$$"]
 
