@@ -73,7 +73,10 @@ def find(runs: Mapping[Strip, Sequence[Run]], rules: Sequence[Rule]) -> Iterator
             if not is_under:
                 stacks.append([])
             stacks[-1].append(row)
-    lone = {at: strip for strip in runs if _NUMBER.fullmatch(_text(strip.tokens)) for at in (strip.first, strip.last)}
+    numbers = [
+        each for each, taken in zip(runs, sure, strict=True) if not taken and _NUMBER.fullmatch(_text(each.tokens))
+    ]
+    lone = {at: strip for strip in numbers for at in (strip.first, strip.last)}
     for stack in stacks:
         yield from _numbered(stack, lone)
 
