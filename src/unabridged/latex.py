@@ -142,9 +142,13 @@ def grouped(base: str) -> str:
     return base if ATOM.fullmatch(base) else f"{{{base}}}"
 
 
+def optional(argument: str) -> str:
+    """A command's optional argument; nothing for an empty one."""
+    return f"[{{{argument}}}]" if "]" in argument else f"[{argument}]" if argument else ""
+
+
 def root(base: str, degree: str) -> str:
-    degree = f"{{{degree}}}" if "]" in degree else degree
-    return r"\sqrt" + (f"[{degree}]" if degree else "") + f"{{{base}}}"
+    return rf"\sqrt{optional(degree)}{{{base}}}"
 
 
 def slashed(top: str, bottom: str) -> str:

@@ -1,12 +1,22 @@
-"""Turns the glyphs and rules of one formula into LaTeX."""
+"""Turns the glyphs and rules of one formula into LaTeX, in steps that each make fewer and larger boxes.
+
+symbols     a box for each symbol, which may be drawn with several glyphs
+structures  what stands over, under or inside something else
+rows        what stands side by side, with its scripts
+spacing     its words and spaces
+arrays      what stands on several lines
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from unabridged.layout.formulas.glyph import Font, FontKind, Glyph
-from unabridged.layout.geometry import Rule
+from unabridged.layout.geometry import Rule, side_of, union
 
 __all__ = ["Font", "FontKind", "Formula", "Glyph", "parse"]
+
+#: What has more glyphs and rules, or is more ems long, is not parsed.
+_MOST_PARTS, _LONGEST = 2000, 1000
 
 
 class Formula(NamedTuple):
@@ -17,12 +27,14 @@ class Formula(NamedTuple):
 
 
 def parse(glyphs: Sequence[Glyph], rules: Sequence[Rule] = ()) -> Formula:
-    """The formula of some glyphs, in any order, and the horizontal rules among them."""
-    if not glyphs:
-        return Formula("", is_sound=False)
+    """The formula of some glyphs, in any order, and the horizontal rules among them.
 
+    One that is unsound still has every glyph.
+    """
     from unabridged.layout.formulas import structures, symbols
 
-    em = symbols.type_size(glyphs)
+    em = symbols.type_size(glyphs) if glyphs else 0
+    if em <= 0 or len(glyphs) + len(rules) > _MOST_PARTS or side_of(union([g.box for g in glyphs])) > _LONGEST * em:
+        return Formula(symbols.as_stored(glyphs), is_sound=False)
     box = structures.formula(symbols.symbols(glyphs, rules, em))
     return Formula(box.latex, box.is_sound)

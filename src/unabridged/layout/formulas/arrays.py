@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from math import inf
 
 from unabridged.latex import environment
 from unabridged.layout.formulas.boxes import OVERLAP, SMALLER, Box, Role, centred, columns, merged
@@ -113,8 +114,16 @@ def _cells(found: Sequence[Box], starts: Sequence[float], em: float) -> list[Box
     return [written(cell, em) if cell else None for cell in cells]
 
 
+def _filled(cells: Sequence[Box | None]) -> Sequence[Box | None]:
+    """A row without the empty cells at its end."""
+    return cells[: max(at for at, cell in enumerate(cells) if cell) + 1]
+
+
 def _array(name: str, rows: Sequence[Sequence[Box | None]], separator: str) -> Box:
     cells = [cell for each in rows for cell in each if cell]
-    texts = (separator.join(cell.latex if cell else "" for cell in each).rstrip(" &").strip() for each in rows)
-    box = merged(cells, environment(name, texts), cells[0])
+    texts = (separator.join(cell.latex if cell else "" for cell in each) for each in map(_filled, rows))
+    box = merged(cells, environment(name, map(str.lstrip, texts)), cells[0])
+    # A line of smaller type is a limit or a script that has not found its base, unless it is only fractions.
+    sizes = [max(inf if cell.is_centred else cell.size for cell in each if cell) for each in rows]
+    box.is_sound &= min(sizes) > SMALLER * max(cell.size for cell in cells)
     return centred(box, (box.top + box.bottom) / 2, max(cell.size for cell in cells))

@@ -14,6 +14,8 @@ AXIS = 0.25
 SMALLER = 0.9
 #: In ems: boxes that overlap by less than this, from top to bottom, are on different lines.
 OVERLAP = 0.04
+#: The side of a cell of the index in ems, and the most cells that a box reaches across at first.
+_CELL, _MOST_CELLS = 3, 20
 
 
 class Role(Enum):
@@ -33,6 +35,9 @@ class Role(Enum):
     ROOT = auto()
     ACCENT = auto()
     BRACE = auto()  # a horizontal one
+
+
+OPERATORS = (Role.BINARY, Role.RELATION)
 
 
 @dataclass(slots=True, eq=False)
@@ -127,6 +132,9 @@ class Plane:
     def __init__(self, boxes: Iterable[Box], em: float) -> None:
         #: The size of the formula's type.
         self.em = em
+        boxes = list(boxes)
+        #: The side of a cell of the index.
+        self._side = max([_CELL * em, *(max(box.width, box.height) / _MOST_CELLS for box in boxes)])
         self._boxes: dict[Box, None] = {}
         self._cells: dict[tuple[int, int], dict[Box, None]] = defaultdict(dict)
         for box in boxes:
@@ -144,6 +152,9 @@ class Plane:
 
     def replace(self, parts: Iterable[Box], whole: Box) -> Box:
         for part in parts:
+            if part not in self._boxes:  # glyphs that lie on each other may be taken for two parts of one whole
+                whole.is_sound = False
+                continue
             del self._boxes[part]
             for cell in self._covered(part.left, part.top, part.right, part.bottom):
                 del self._cells[cell][part]
@@ -168,7 +179,7 @@ class Plane:
         ]
 
     def _covered(self, left: float, top: float, right: float, bottom: float) -> Iterator[tuple[int, int]]:
-        side = 3 * self.em
+        side = self._side
         return product(
             range(int(left // side), int(right // side) + 1), range(int(top // side), int(bottom // side) + 1)
         )

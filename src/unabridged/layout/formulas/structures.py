@@ -5,9 +5,21 @@ Each becomes one box, from the narrowest to the widest, so that what it holds is
 
 from collections.abc import Callable, Iterator, Sequence
 
-from unabridged.latex import ACCENTS, joined, root, scripts
+from unabridged.latex import ACCENTS, joined, optional, root, scripts
 from unabridged.layout.formulas import arrays
-from unabridged.layout.formulas.boxes import LEFT, OVERLAP, SMALLER, Box, Plane, Role, centred, columns, merged, overlap
+from unabridged.layout.formulas.boxes import (
+    LEFT,
+    OPERATORS,
+    OVERLAP,
+    SMALLER,
+    Box,
+    Plane,
+    Role,
+    centred,
+    columns,
+    merged,
+    overlap,
+)
 from unabridged.layout.formulas.rows import MOST_DEPTH, row
 from unabridged.layout.formulas.symbols import BARS, CLOSING, INTEGRALS, OPENING, join_words
 
@@ -20,8 +32,15 @@ _ACCENT_GAP, _LIMIT_GAP, _BAR_GAP = 0.4, 0.55, 0.8
 _OVERHANG, _OFF_CENTRE = 0.2, 0.13
 #: In ems: the widest limit, the widest gap within one, and the least between two.
 _WIDEST_LIMIT, _WITHIN_LIMIT, _BETWEEN_LIMITS = 24, 0.45, 0.08
-#: In ems: an accent that is wider than this is a wide one.
-_WIDE = 0.52
+_MOST_LIMIT_LINES = 4
+#: In ems: how far apart axes lie that are the same, and how far from a box its neighbour in a line lies.
+_OFF_AXIS, _NEIGHBOUR_GAP = 0.1, 0.7
+#: In ems: how far the ends of things lie apart that meet or match: a root and its rule, or two brackets.
+_MEETING = 0.25
+#: In ems: an accent that is wider than this is a wide one; and how far one is shifted over a letter that leans.
+_WIDE, _SKEW = 0.52, 0.05
+#: The widest degree of a root in ems, and the share of the sign's height at which its hook lies.
+_WIDEST_DEGREE, _HOOK = 2, 0.7
 #: In ems: the baselines of a binomial coefficient lie further apart than this, and those of a matrix less far.
 _BINOMIAL_PITCH = 1.29
 
@@ -65,13 +84,16 @@ def _spans(plane: Plane) -> Iterator[tuple[float, Box, Box | None]]:
     """Each box that may span others, after the width that it spans, and with the bracket that closes it."""
     for box in plane:
         if box.role is Role.RULE:
-            # A line over a numerator or a denominator may be as wide as the fraction's bar.
-            is_bar = all(_nearest(plane, box, side, _BAR_GAP) for side in (ABOVE, BELOW))
-            yield box.width - (not is_bar) * OVERLAP * plane.em, box, None
+            # A line over a numerator or a denominator may be as wide as the fraction's bar, but lies closer.
+            near = [(side, _nearest(plane, box, side, _BAR_GAP)) for side in (ABOVE, BELOW)]
+            gaps = [_gap(box, other, side) for side, other in near if other]
+            yield box.width + OVERLAP * (gaps[0] if len(gaps) == 1 else plane.em), box, None
         elif box.role in (Role.ACCENT, Role.BRACE):
             yield box.width + _OVERHANG * plane.em * (box.role is Role.BRACE), box, None
         elif box.role is Role.RELATION:
             yield box.width, box, None
+        elif box.role is Role.BRACKET and box.text in OPENING and (closing := _small_array_end(plane, box)):
+            yield closing.right - box.left, box, closing
     yield from _bracket_spans(plane)
 
 
@@ -109,57 +131,51 @@ def _grown(plane: Plane, seeds: Sequence[Box], left: float, right: float, fits: 
     """Some boxes of a line, with all else of that line that lies between two places and fits."""
     found = dict.fromkeys(seeds)
     slack = OVERLAP * plane.em
-    while True:
+    for _ in range(MOST_DEPTH):  # each round reaches one more level of scripts
         top, bottom = min(box.top for box in found), max(box.bottom for box in found)
         near = plane.touching(left, top + slack, right, bottom - slack)
         if not (more := [box for box in near if box not in found and _is_covered(box, left, right) and fits(box)]):
-            return list(found)
+            break
         found |= dict.fromkeys(more)
+    return list(found)
 
 
 def _covered(plane: Plane, box: Box, side: int, reach: float) -> list[Box]:
-    """The line that a bar, a brace or a wide accent covers on one side."""
-    if not (nearest := _nearest(plane, box, side, reach)):
+    """The line that a bar, a brace or an arrow covers on one side."""
+
+    def fits(other: Box) -> bool:
+        return side * (other.ink_top + other.ink_bottom - box.ink_top - box.ink_bottom) > 0
+
+    if not (nearest := _nearest(plane, box, side, reach)) or not fits(nearest):
         return []
-    level = (box.top + box.bottom) / 2
-    return _grown(
-        plane,
-        [nearest],
-        box.left,
-        box.right,
-        lambda other: other is not box and side * (other.ink_top + other.ink_bottom - 2 * level) > 0,
-    )
+    # A font has only some widths of a brace.
+    slack = 2 * _OVERHANG * plane.em if box.role is Role.BRACE else 0
+    found = _grown(plane, [nearest], box.left - slack, box.right + slack, fits)
+    return [other for other in found if other.role not in OPERATORS or _is_covered(other, box.left, box.right)]
 
 
 def _accent(plane: Plane, accent: Box, depth: int) -> None:
-    under = [
-        box
-        for box in plane.around(accent, _OVERHANG, _ACCENT_GAP)
-        if box.role not in (Role.RULE, Role.ACCENT)
-        and box.ink_top > accent.ink_top
-        and box.size > SMALLER * min(accent.size, plane.em) * (accent.width < _WIDE * accent.size)
-    ]
+    def distance(box: Box) -> float:
+        return abs(box.ink_middle + _SKEW * box.size - accent.middle) + max(_gap(accent, box, BELOW), 0)
+
+    def is_under(box: Box) -> bool:
+        return box.ink_top > accent.ink_top
+
+    is_wide = accent.width >= _WIDE * accent.size
+    least = 0 if is_wide else SMALLER * min(accent.size, plane.em)
+    near = filter(is_under, plane.around(accent, _OVERHANG, _ACCENT_GAP))
+    under = [box for box in near if box.role not in (Role.RULE, Role.ACCENT) and box.size > least]
     if not under:
         return
-    # An accent is shifted to the right over a letter that leans.
-    parts = [
-        min(
-            under,
-            key=lambda box: abs(box.ink_middle - accent.middle + 0.05 * box.size) + max(_gap(accent, box, BELOW), 0),
-        )
-    ]
-    command = ACCENTS[accent.text]
-    if accent.width >= _WIDE * accent.size:
+    parts = [min(under, key=distance)]
+    if is_wide:
         slack = _OVERHANG * accent.size
-        parts = _grown(
-            plane, parts, accent.left - slack, accent.right + slack / 2, lambda box: box.ink_top > accent.ink_top
-        )
-        command = _WIDE_ACCENTS.get(accent.text, command)
+        parts = _grown(plane, parts, accent.left - slack, accent.right + slack / 2, is_under)
     base = _group(parts, plane.em, depth) if len(parts) > 1 else parts[0]
+    command = ACCENTS[accent.text]
+    command = _WIDE_ACCENTS.get(accent.text, command) if len(parts) > 1 else command
     box = merged([base, accent], f"{command}{{{base.latex}}}", base)
-    if len(parts) == 1:
-        box.left, box.right = base.left, base.right
-    box.ink = box.ink_top, box.ink_bottom, accent.middle
+    box.left, box.right, box.ink = base.left, base.right, (box.ink_top, box.ink_bottom, accent.middle)
     plane.replace([*parts, accent], box)
 
 
@@ -183,10 +199,12 @@ def _limit(plane: Plane, base: Box, side: int, size: float) -> list[Box]:
     """The lines of type smaller than `size` that are centred on one side of a box."""
     found: list[Box] = []
     edge, reach = base, _LIMIT_GAP
-    while line := _centred_line(plane, edge, base.middle, side, size, reach):
+    for _ in range(_MOST_LIMIT_LINES):
+        if not (line := _centred_line(plane, edge, base.middle, side, size, reach)):
+            break
         found += line
-        edge, reach = merged(line, "", line[0]), _ACCENT_GAP
-    return found
+        edge, reach = merged(found, "", line[0]), _ACCENT_GAP
+    return list(dict.fromkeys(found))
 
 
 def _centred_line(plane: Plane, edge: Box, middle: float, side: int, size: float, reach: float) -> list[Box]:
@@ -197,7 +215,11 @@ def _centred_line(plane: Plane, edge: Box, middle: float, side: int, size: float
             edge, box, side
         ) > -OVERLAP * em
 
-    near = [box for box in _beside(plane, edge, side, reach) if box.left - 0.3 * em < middle < box.right + 0.3 * em]
+    near = [
+        box
+        for box in _beside(plane, edge, side, reach)
+        if abs(box.middle - middle) < (box.width + _WITHIN_LIMIT * em) / 2
+    ]
     seed = min(near, key=lambda box: _gap(edge, box, side), default=None)
     if not seed or not fits(seed) or (seed.role is Role.RULE and seed.width > edge.width - _OVERHANG * em):
         return []
@@ -241,7 +263,7 @@ def _is_taken(plane: Plane, line: Sequence[Box], edge: Box, side: int) -> bool:
         if (
             other.middle < whole.left
             and other.size * SMALLER > whole.size
-            and overlap(other, whole) > 0.15 * plane.em
+            and overlap(other, whole) > 4 * OVERLAP * plane.em
             and _gap(edge, other, side) > 0
         ):
             return True
@@ -263,7 +285,7 @@ def _limits(plane: Plane, operator: Box, depth: int) -> None:
     """Gives a large operator, or a name such as lim, the limits that stand over and under it."""
     choices = [[operator]]
     if operator.role is not Role.LARGE:
-        names = [box for box in plane.around(operator, 0.25, 0) if box.role in (Role.FUNCTION, Role.WORD)]
+        names = [box for box in plane.around(operator, _MEETING, 0) if box.role in (Role.FUNCTION, Role.WORD)]
         names = [
             box for box in names if box.left > operator.left and abs(box.axis - operator.axis) < OVERLAP * box.size
         ]
@@ -295,9 +317,7 @@ def _operator_name(parts: Sequence[Box]) -> str:
 def _relation(plane: Plane, sign: Box, depth: int) -> None:
     """Makes an accent of an arrow that lies over letters, and gives any other relation its labels."""
     arrow = _ARROW_ACCENTS.get(sign.text)
-    if arrow and not _has_neighbour(
-        plane, sign, lambda box: abs(box.axis - sign.axis) < 0.05 * sign.size and box.size >= SMALLER * sign.size
-    ):
+    if arrow and not _is_on_axis(plane, sign, sign.axis, sign.size):
         parts = _covered(plane, sign, BELOW, _ACCENT_GAP)
         if parts and max(part.size for part in parts) > SMALLER * sign.size:
             base = _group(parts, plane.em, depth)
@@ -311,7 +331,7 @@ def _relation(plane: Plane, sign: Box, depth: int) -> None:
         return
     below, above = labels = [_stack(side, plane.em, depth) if side else None for side in sides]
     if sign.text in ("⟶", "⟵"):
-        latex = rf"\x{arrow}" + (f"[{{{below.latex}}}]" if below else "") + f"{{{above.latex if above else ''}}}"
+        latex = rf"\x{arrow}" + optional(below.latex if below else "") + f"{{{above.latex if above else ''}}}"
     else:
         latex = rf"\underset{{{below.latex}}}{{{sign.latex}}}" if below else sign.latex
         latex = rf"\overset{{{above.latex}}}{{{latex}}}" if above else latex
@@ -323,32 +343,41 @@ def _relation(plane: Plane, sign: Box, depth: int) -> None:
 
 def _has_neighbour(plane: Plane, box: Box, fits: Callable[[Box], bool]) -> bool:
     """Whether something that fits stands close to the left or the right of a box."""
-    return any(not box.left < other.middle < box.right and fits(other) for other in plane.around(box, 0.7, 0))
+    return any(
+        not box.left < other.middle < box.right and fits(other) for other in plane.around(box, _NEIGHBOUR_GAP, 0)
+    )
+
+
+def _is_on_axis(plane: Plane, box: Box, axis: float, size: float) -> bool:
+    """Whether a box has a neighbour of at least some size, whose axis lies at some height."""
+
+    def fits(other: Box) -> bool:
+        return other.role is not Role.RULE and abs(other.axis - axis) < _OFF_AXIS * size and other.size > SMALLER * size
+
+    return _has_neighbour(plane, box, fits)
 
 
 def _rule(plane: Plane, rule: Box, depth: int) -> None:
     """Makes a root, a fraction, an overline or an underline of a rule."""
     em = plane.em
-    for sign in plane.touching(rule.left - 0.3 * em, rule.top - 0.2 * em, rule.left + 0.1 * em, rule.top + 0.2 * em):
-        if sign.role is Role.ROOT and abs(sign.top - rule.top) < 0.2 * em and abs(sign.right - rule.left) < 0.3 * em:
+    for sign in plane.around(rule, _MEETING, _MEETING):
+        if sign.role is Role.ROOT and max(abs(sign.top - rule.top), abs(sign.right - rule.left)) < _MEETING * em:
             _root(plane, sign, rule, depth)
             return
     sides = [_covered(plane, rule, side, _BAR_GAP) for side in (ABOVE, BELOW)]
+    if any(_frame(plane, rule, parts, side, depth) for parts, side in zip(sides, (ABOVE, BELOW), strict=True) if parts):
+        return
     above, below = (_group(side, em, depth) if side else None for side in sides)
-    if above and below:
-        size = max(above.size, below.size)
-        if not _has_neighbour(
-            plane,
-            rule,
-            lambda box: box.role is not Role.RULE and abs(box.axis - rule.top) < 0.1 * em and box.size > SMALLER * size,
-        ):
-            if _carries_on(plane, below, rule):
-                above = None
-            elif _carries_on(plane, above, rule):
-                below = None
+    if above and below and not _is_bar(plane, rule, above, below):
+        if _carries_on(plane, below, rule):
+            above = None
+        elif _carries_on(plane, above, rule):
+            below = None
     if above and below:
         box = merged([above, below, rule], rf"\frac{{{above.latex}}}{{{below.latex}}}", rule)
+        # The line between two rows of a table is no bar.
         box.is_sound &= max(abs(side.middle - rule.middle) for side in (above, below)) < em
+        box.is_sound &= not all(arrays.is_row_vector(side, em) for side in sides)
         plane.replace([*sides[0], *sides[1], rule], centred(box, rule.top, max(above.size, below.size)))
     elif base := above or below:
         command = r"\underline" if above else r"\overline"
@@ -357,17 +386,45 @@ def _rule(plane: Plane, rule: Box, depth: int) -> None:
         plane.replace([*sides[not above], rule], box)
 
 
+def _is_bar(plane: Plane, rule: Box, above: Box, below: Box) -> bool:
+    """Whether a rule is surely a fraction's: it has small type centred on both sides, or lies on a line's axis."""
+    em, size = plane.em, max(above.size, below.size)
+    if size < SMALLER * em and max(abs(side.middle - rule.middle) for side in (above, below)) < _OFF_CENTRE * em:
+        return True
+    return _is_on_axis(plane, rule, rule.top, size)
+
+
+def _frame(plane: Plane, rule: Box, parts: Sequence[Box], side: int, depth: int) -> bool:
+    """Makes one box of a frame and what it holds, if a rule is the top or the bottom of one."""
+    em, inside = plane.em, merged(parts, "", parts[0])
+    if min(inside.left - rule.left, rule.right - inside.right) < _OVERHANG * em:
+        return False
+    for other in _beside(plane, inside, side, _LIMIT_GAP):
+        is_twin = other.role is Role.RULE and abs(other.left - rule.left) + abs(other.right - rule.right) < OVERLAP * em
+        if (
+            is_twin
+            and other not in (rule, *parts)
+            and abs(_gap(rule, inside, side) - _gap(inside, other, side)) < _OVERHANG * em
+        ):
+            base = _group(parts, em, depth)
+            plane.replace([rule, *parts, other], merged([rule, base, other], rf"\boxed{{{base.latex}}}", base))
+            return True
+    return False
+
+
 def _carries_on(plane: Plane, part: Box, rule: Box) -> bool:
     """Whether the line of what a rule covers goes on beside it, where no such rule is."""
 
     def fits(box: Box) -> bool:
         if (
             box.role is Role.RULE
-            or abs(box.baseline - part.baseline) > 0.02 * part.size
+            or abs(box.baseline - part.baseline) > OVERLAP / 2 * part.size
             or box.size < SMALLER * part.size
         ):
             return False
-        level = plane.touching(box.middle, rule.top - 0.1 * part.size, box.middle, rule.top + 0.1 * part.size)
+        level = plane.touching(
+            box.middle, rule.top - _OFF_AXIS * part.size, box.middle, rule.top + _OFF_AXIS * part.size
+        )
         return not any(other.role is Role.RULE for other in level)
 
     return _has_neighbour(plane, merged([part, rule], "", part), fits)
@@ -375,7 +432,7 @@ def _carries_on(plane: Plane, part: Box, rule: Box) -> bool:
 
 def _root(plane: Plane, sign: Box, rule: Box, depth: int) -> None:
     em = plane.em
-    inside = plane.touching(rule.left, rule.top, rule.right, sign.bottom - 0.1 * em)
+    inside = plane.touching(rule.left, rule.top, rule.right, sign.bottom - 2 * OVERLAP * em)
 
     def fits(box: Box) -> bool:
         return box is not rule and box is not sign and box.ink_top + box.ink_bottom > 2 * rule.top
@@ -384,17 +441,14 @@ def _root(plane: Plane, sign: Box, rule: Box, depth: int) -> None:
         return
     parts = _grown(plane, seeds, rule.left, rule.right, fits)
     base = _group(parts, em, depth)
-    small = [
-        box
-        for box in plane.around(sign, 2, 0)
-        if box.size < 0.8 * max(base.size, em * base.is_centred)
-        and box.middle < rule.left
-        and sign.top < box.baseline < sign.bottom - 0.3 * sign.height
-    ]
+    size = SMALLER * (em if base.is_centred else base.size)
+    beside = [box for box in plane.around(sign, _WIDEST_DEGREE, 0) if box.middle < rule.left and box not in parts]
+    small = [box for box in beside if box.size < size and sign.top < box.baseline < sign.top + _HOOK * sign.height]
     # The degree ends over the sign's hook, and may start well before it.
     raised: list[Box] = []
     for box in sorted(small, key=lambda box: -box.right):
-        if box.right > (min(map(LEFT, raised)) - 0.06 * em if raised else sign.left + 0.15 * sign.width):
+        is_level = bool(raised) and abs(box.baseline - raised[0].baseline) < OVERLAP * box.size
+        if box.right > (raised[-1].left - _OVERHANG * em * is_level if raised else sign.left + 3 * OVERLAP * sign.size):
             raised.append(box)
     degree = [_group(raised, em, depth)] if raised else []
     box = merged([sign, rule, base, *degree], root(base.latex, degree[0].latex if degree else ""), base)
@@ -409,7 +463,7 @@ def _bracket_spans(plane: Plane) -> Iterator[tuple[float, Box, Box | None]]:
     em = plane.em
     levels: list[list[Box]] = []
     for box in sorted((box for box in plane if box.role is Role.TALL), key=lambda box: box.axis):
-        if not levels or box.axis - levels[-1][-1].axis > 0.15 * em:
+        if not levels or box.axis - levels[-1][-1].axis > _OFF_AXIS * em:
             levels.append([])
         levels[-1].append(box)
     alone: list[Box] = []
@@ -420,7 +474,7 @@ def _bracket_spans(plane: Plane) -> Iterator[tuple[float, Box, Box | None]]:
                 # Bars that have no partner may stand between two brackets.
                 for at in range(len(opened) - 1, max(len(opened) - MOST_DEPTH, 0) - 1, -1):
                     other = opened[at]
-                    is_alike = abs(other.height - box.height) < 0.2 * em
+                    is_alike = abs(other.height - box.height) < _MEETING * em
                     if is_alike and (other.text == box.text if box.text in BARS else other.text not in BARS or at == 0):
                         yield box.right - other.left, other, box
                         del opened[at:]
@@ -439,6 +493,19 @@ def _bracket_spans(plane: Plane) -> Iterator[tuple[float, Box, Box | None]]:
             yield right - box.left if box.text in OPENING else box.right - left, box, None
 
 
+def _small_array_end(plane: Plane, opening: Box) -> Box | None:
+    """The partner of an ordinary bracket, if they hold only small type on two lines, as an inline binomial does."""
+    left, em = opening.right + OVERLAP * plane.em, plane.em
+    sides = set()
+    for box in sorted(plane.touching(left, opening.top, left + _WIDEST_LIMIT * em / 2, opening.bottom), key=LEFT):
+        if box.size > SMALLER * opening.size:
+            return box if box.role is Role.BRACKET and box.text in CLOSING and len(sides) > 1 else None
+        if abs(box.axis - opening.axis) < _OFF_AXIS * em:
+            return None
+        sides.add(box.axis < opening.axis)
+    return None
+
+
 def _between(plane: Plane, bracket: Box, left: float, right: float) -> list[Box]:
     """What stands between two places, at the height of a bracket."""
     slack = 2 * OVERLAP * plane.em
@@ -453,15 +520,12 @@ def _bracketed(plane: Plane, opening: Box, closing: Box, depth: int) -> None:
         return
     first = min(parts, key=LEFT)
     found = _lines(Plane(parts, em), depth + 1)
-    if opening.text in BARS and len(found) == 1 and first.size < SMALLER * em and first.axis > opening.axis + 0.2 * em:
-        return  # a bar with a subscript, which tells where something is evaluated
     pair, size = opening.text + closing.text, max(part.size for part in parts)
-    if (
-        len(found) == 2
-        and pair == "()"
-        and arrays.is_one_column(found, em)
-        and _is_binomial(rows := [row(line, em, depth + 1) for line in found], em)
-    ):
+    if opening.text in BARS and first.size < SMALLER * size and first.axis > opening.axis + 2 * _OFF_AXIS * em:
+        return  # a bar with a subscript, which tells where something is evaluated
+    is_pair = len(found) == 2 and pair == "()" and arrays.is_one_column(found, em)
+    rows = [row(line, em, depth + 1) for line in found] if is_pair else []
+    if rows and _is_binomial(rows, em):
         latex, inner = rf"\binom{{{rows[0].latex}}}{{{rows[1].latex}}}", merged(rows, "", rows[0])
     elif pair in _MATRICES and (len(found) > 1 or arrays.is_row_vector(found[0], em)):
         inner = arrays.table(found, _MATRICES[pair], em, depth + 1)
@@ -491,7 +555,7 @@ def _cases(plane: Plane, bracket: Box, depth: int) -> None:
     parts.sort(key=lambda box: box.left if is_opening else -box.right)
 
     def is_outside(box: Box) -> bool:
-        return abs(box.axis - bracket.axis) < 0.1 * em
+        return abs(box.axis - bracket.axis) < _OFF_AXIS * em
 
     last = max(
         (at for at, box in enumerate(parts) if not is_outside(box) and box.size > SMALLER * em), default=len(parts) - 1
@@ -505,6 +569,7 @@ def _cases(plane: Plane, bracket: Box, depth: int) -> None:
         latex = inner.latex
     else:
         inner = arrays.block(found, em, depth + 1)
+        inner.is_sound &= bracket.text in "[]}"
         latex = (
             rf"\left{bracket.latex} {inner.latex} \right."
             if is_opening

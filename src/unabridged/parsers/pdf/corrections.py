@@ -19,8 +19,8 @@ from unabridged.parsers.pdf.library import STAND_INS, Handle, from_address, narr
 
 #: By a font's name: which of TeX's encodings it has.
 _TEX_FONTS = re.compile(
-    r"(?:[A-Z]{6}\+)?(?:(?P<italic>cmmib?\d|AdvP4C4E51)|(?P<symbols>cmb?sy\d|[tp]xsy$|AdvP4C4E74|TeXCMMathsSymbols)"
-    r"|(?P<extension>cmex\d|[tp]xex$|LMMathExtension|AdvP4C4E46))",
+    r"(?:[A-Z]{6}\+)?(?:(?P<italic>cmmib?\d|AdvP4C4E51|TeXCMMathsItalic)|(?P<symbols>cmb?sy\d|[tp]xsy$|AdvP4C4E74|TeXCMMathsSymbols)"
+    r"|(?P<extension>cmex\d|[tp]xex$|LMMathExtension|AdvP4C4E46|TeXCMMathsExtension))",
     re.IGNORECASE,
 )
 #: Private codes, and what stands for no character. pdfium does not call the code 0 unmapped.

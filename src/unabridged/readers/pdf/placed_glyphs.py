@@ -4,11 +4,22 @@ import ctypes
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice, takewhile
 
 from unabridged.layout.formulas.glyph import Font, FontKind, Glyph
 from unabridged.layout.geometry import HYPHEN
-from unabridged.parsers.pdf import boxes
-from unabridged.parsers.pdf.library import STAND_INS, Handle, from_address, narrow_string, raw, spelled_out, unchecked
+from unabridged.parsers.pdf import boxes, shapes
+from unabridged.parsers.pdf.boxes import Bounds
+from unabridged.parsers.pdf.library import (
+    STAND_INS,
+    Handle,
+    address_of,
+    from_address,
+    narrow_string,
+    raw,
+    spelled_out,
+    unchecked,
+)
 from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf import styles
 
@@ -28,6 +39,8 @@ _FAMILIES = {
 }
 _MATH_ITALIC = re.compile(r"^(?:cm|lm|r?n?[tp]xb?|r?mt2?)mi(?!a)|^eur[mb]|ital|math.?mi", re.IGNORECASE)
 _MATH_BOLD = re.compile(r"^(?:(?:cm|lm)(?:mib|bsy)|eu[rsf]b|r?n?[tp]xb)|bold|^kp.*medium", re.IGNORECASE)
+#: The symbols that a font may build of pieces, and the most pieces of one.
+_STRETCHED, _MOST_PIECES = frozenset("()[]{}|‖⌊⌋⌈⌉√∫⏞⏟→←↔"), 200
 #: What only fills the index after a letter.
 _CONTINUATION = re.compile(f"[\udc00-\udfff{STAND_INS['']}]")
 
@@ -55,12 +68,30 @@ def glyphs_at(page: Page, text: str, indexes: Iterable[int], turn: int = 0) -> l
         size, _, _, x, y = boxes.setting(page.text, at)
         _ink(page.text, at, *_TO_SIDES)
         left, right, bottom, top = _SIDES
-        ink = page.rotated((left, bottom, right, top), turn)
+        bounds = left, bottom, right, top
+        if text[at] in _STRETCHED and page.marks:
+            bounds = _with_pieces(page, at, bounds)
+        ink = page.rotated(bounds, turn)
         x, y, _, _ = page.rotated((x, y, x, y), turn)
         end = page.rotated((loose[0], loose[1], loose[2], loose[3]), turn)[2]
         character = spelled_out(text[at : at + 1 + ("\ud800" <= text[at] < "\udc00")]).replace(HYPHEN, "-")
         found.append(Glyph(character, at, *ink, x, y, end, size, fonts[address]))
     return found
+
+
+def _with_pieces(page: Page, at: int, ink: Bounds) -> Bounds:
+    """The ink of a symbol that may be drawn in pieces, under one ActualText. pdfium gives only the first piece."""
+    first, count = page.owners[at], len(page.text_handles)
+    if first is None or not page.mark_counts[first]:
+        return ink
+    depth = page.mark_counts[first] - 1
+
+    def mark(piece: int) -> int:
+        return address_of(raw.FPDFPageObj_GetMark(page.text_handles[piece], depth))
+
+    following = {owner for owner in page.owners[at + 1 : at + 4] if owner != first}  # past a space or a line's end
+    pieces = takewhile(lambda piece: piece not in following and mark(piece) == mark(first), range(first + 1, count))
+    return shapes.enclosing([ink, *map(page.bounds(raw.FPDF_PAGEOBJ_TEXT).__getitem__, islice(pieces, _MOST_PIECES))])
 
 
 def described(font: Handle) -> Font:
