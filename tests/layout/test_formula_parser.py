@@ -59,6 +59,7 @@ FORMULAS = {
     "a + b = -c": [run("a + b = −c")],
     "x_{i}^{2}": [run("x"), run("i", 5, 2.5, SCRIPT), run("2", 5, -4, SCRIPT)],
     "e^{x_{i}}y": [run("e"), run("x", 5, -4, SCRIPT), run("i", 8.5, -3, 5), run("y", 11.5)],
+    "e^{p_{i}^{+}}": [run("e"), run("p", 5, -3, SCRIPT), run("+", 8.5, -6, 5), run("i", 8.6, -0.5, 5)],
     "x_{H^{k}}": [run("x"), run("H", 5, 2, SCRIPT), run("k", 8.5, 0, 5)],
     "f''_{n}": [run("f"), run("′′", 5, -4, SCRIPT), run("n", 5, 2.5, SCRIPT)],
     r"e^{\prime2}": [run("e"), run("′2", 5, -4, SCRIPT)],
@@ -169,6 +170,7 @@ def test_scripts_nested_without_end_are_unsound():
 
 def test_too_many_glyphs_are_given_as_they_come():
     assert parsed(run("x" * 2001)) == ("x" * 2001, False)
+    assert parsed(*(run("=", at / 100) for at in range(40))) == ("=" * 40, False)
 
 
 @pytest.mark.parametrize("seed", range(20))

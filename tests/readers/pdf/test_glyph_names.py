@@ -2,8 +2,11 @@ import pytest
 
 from unabridged import extract
 from unabridged.layout.formulas import FontKind
+from unabridged.limits import Limits
 from unabridged.parsers.pdf import font_programs, glyph_names
-from unabridged.readers.pdf.placed_glyphs import font_named
+from unabridged.parsers.pdf.library import LOCK, raw
+from unabridged.parsers.pdf.page import Page
+from unabridged.readers.pdf.placed_glyphs import font_named, glyphs_at
 
 from builders import fonts
 from builders.pdf import Pdf, losses, text
@@ -126,3 +129,18 @@ def test_meaning_of_a_name(name, meaning):
 )
 def test_kind_of_a_font(name, kind):
     assert font_named(name).kind is kind
+
+
+@pytest.mark.parametrize(("mark", "lines"), [("/Span<</ActualText(\\050)>>", 3), ("/P<</MCID 0>>", 1)])
+def test_bracket_has_the_ink_of_the_pieces_under_its_actual_text(mark, lines):
+    file = Pdf()
+    fonts.embed(file, fonts.cff({"parenleft": (50, 0, 550, 1000)}), differences="40/parenleft")
+    data = file.page(f"{mark} BDC {''.join(text('(', y=y, font='F') for y in (100, 110, 120))} EMC").build()
+    with LOCK:
+        document = raw.FPDF_LoadMemDocument(data, len(data), None)
+        page = Page(document, 0, Limits())
+        page.read_text(set())
+        [glyph] = glyphs_at(page, page.characters, [0])
+        page.close()
+        raw.FPDF_CloseDocument(document)
+    assert glyph.bottom - glyph.top == pytest.approx(10 * lines, abs=0.1)

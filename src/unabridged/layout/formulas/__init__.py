@@ -7,6 +7,7 @@ spacing     its words and spaces
 arrays      what stands on several lines
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,8 +16,8 @@ from unabridged.layout.geometry import Rule, side_of, union
 
 __all__ = ["Font", "FontKind", "Formula", "Glyph", "parse"]
 
-#: What has more glyphs and rules, or is more ems long, is not parsed.
-_MOST_PARTS, _LONGEST = 2000, 1000
+#: What has more glyphs and rules, more glyphs in a square em, or is more ems long, is not parsed.
+_MOST_PARTS, _MOST_IN_SQUARE, _LONGEST = 2000, 30, 1000
 
 
 class Formula(NamedTuple):
@@ -34,7 +35,12 @@ def parse(glyphs: Sequence[Glyph], rules: Sequence[Rule] = ()) -> Formula:
     from unabridged.layout.formulas import structures, symbols
 
     em = symbols.type_size(glyphs) if glyphs else 0
-    if em <= 0 or len(glyphs) + len(rules) > _MOST_PARTS or side_of(union([g.box for g in glyphs])) > _LONGEST * em:
+    if em <= 0 or len(glyphs) + len(rules) > _MOST_PARTS or not _is_spread_like_type(glyphs, em):
         return Formula(symbols.as_stored(glyphs), is_sound=False)
     box = structures.formula(symbols.symbols(glyphs, rules, em))
     return Formula(box.latex, box.is_sound)
+
+
+def _is_spread_like_type(glyphs: Sequence[Glyph], em: float) -> bool:
+    crowds = Counter((glyph.left // em, glyph.top // em) for glyph in glyphs)
+    return max(crowds.values()) <= _MOST_IN_SQUARE and side_of(union([glyph.box for glyph in glyphs])) < _LONGEST * em

@@ -18,6 +18,8 @@ _OFF_BASELINE, _OFF_AXIS, _OFF_IF_SMALL = 0.09, 0.13, 0.015
 _COMPOSED, _OFF_IF_COMPOSED = frozenset("⋮⋱⋰≅⇌"), 0.4
 #: In ems: a script lies no further than this from its base.
 _SCRIPT_GAP = 0.25
+#: The base of a script within a script is among this many boxes before it.
+_HOSTS = 3
 #: A term may reach back over its neighbour by this many ems, or by this share of the narrower.
 _KERN, _COVERED = 0.35, 0.6
 #: In ems: the heights from which a bracket that has no partner is written with each command.
@@ -41,7 +43,7 @@ def terms(boxes: Sequence[Box], em: float, depth: int = 0) -> list[Box]:
     bases: list[tuple[Box | None, list[Box]]] = [(None, [])]
     for box in boxes:
         # A subscript's superscript may lie on the baseline, as does the prime of an OpenType font.
-        is_script = _is_prime(box) or any(_may_carry(host, box, line.size) for host in bases[-1][1][-2:])
+        is_script = _is_prime(box) or any(_may_carry(host, box, line.size) for host in bases[-1][1][-_HOSTS:])
         if box is line or (_is_on(line, box) and not is_script):
             bases.append((box, []))
         else:
@@ -125,9 +127,9 @@ def _script_pairs(base: Box | None, others: Sequence[Box], line: Box) -> Iterato
     for box in others:
         is_upper = box.axis < line.axis or (_is_prime(box) and box.size > SMALLER * line.size)
         # A script's own script may lie on the other side of the axis.
-        hosts = [side[-1] for side in sides if side and _may_carry(side[-1], box, size)]
+        hosts = [host for side in sides for host in side[-_HOSTS:] if _may_carry(host, box, size)]
         if hosts:
-            is_upper = min(hosts, key=lambda host: abs(host.axis - box.axis)) in sides[1][-1:]
+            is_upper = min(hosts, key=lambda host: abs(host.axis - box.axis)) in sides[1][-_HOSTS:]
         own, other = sides[is_upper], sides[not is_upper]
         is_past = bool(other) and box.left > other[-1].right - _OFF_IF_SMALL * size
         if may_stagger and is_past and not hosts and (not own or box.left - own[-1].right > _SCRIPT_GAP * size):

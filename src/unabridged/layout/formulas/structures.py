@@ -72,7 +72,10 @@ def _lines(plane: Plane, depth: int) -> list[list[Box]]:
                     _bracketed(plane, box, partner, depth)
                 else:
                     _BUILDERS[box.role](plane, box, depth)
-    return arrays.lines(list(plane), plane.em)
+    # A rule that belongs to nothing has no LaTeX, and would only upset the lines.
+    boxes = [box for box in plane if box.role is not Role.RULE] or list(plane)
+    boxes[0].is_sound &= all(box.role is not Role.RULE for box in plane)
+    return arrays.lines(boxes, plane.em)
 
 
 def _group(boxes: Sequence[Box], em: float, depth: int) -> Box:
@@ -496,7 +499,7 @@ def _bracket_spans(plane: Plane) -> Iterator[tuple[float, Box, Box | None]]:
 def _small_array_end(plane: Plane, opening: Box) -> Box | None:
     """The partner of an ordinary bracket, if they hold only small type on two lines, as an inline binomial does."""
     left, em = opening.right + OVERLAP * plane.em, plane.em
-    sides = set()
+    sides: set[bool] = set()
     for box in sorted(plane.touching(left, opening.top, left + _WIDEST_LIMIT * em / 2, opening.bottom), key=LEFT):
         if box.size > SMALLER * opening.size:
             return box if box.role is Role.BRACKET and box.text in CLOSING and len(sides) > 1 else None

@@ -25,7 +25,7 @@ _ROLES = {
     character: role
     for role, characters in {
         Role.LARGE: INTEGRALS + "∑∏∐⋀⋁⋂⋃⨀⨁⨂⨄⨆",
-        Role.BINARY: "+−±∓×÷·∘•∗*⋆⊕⊖⊗⊙⊘∩∪∧∨∖⊎⊔⊓⋄⋉⋊≀",
+        Role.BINARY: "+−±∓×÷·∘•∗*⋆⊕⊖⊗⊙⊘∩∪∧∨∖⊎⊔⊓⋄⋉⋊≀◁▷",
         Role.RELATION: ARROWS + "=<>≤≥⩽⩾≦≧≠≈≡≅≃∼∝≪≫≺≻⪯⪰≐≜≔≲≳≍∈∉∋⊂⊃⊆⊇⊊⊑⊒⊢⊣⊨⊩∤⇌↪↩↠⇝⇀↽",
         Role.PUNCTUATION: ",;",
         Role.BRACKET: OPENING + CLOSING + BARS,

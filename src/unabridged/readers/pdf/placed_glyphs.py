@@ -4,7 +4,7 @@ import ctypes
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from unabridged.layout.formulas.glyph import Font, FontKind, Glyph
 from unabridged.layout.geometry import HYPHEN
@@ -81,17 +81,25 @@ def glyphs_at(page: Page, text: str, indexes: Iterable[int], turn: int = 0) -> l
 
 def _with_pieces(page: Page, at: int, ink: Bounds) -> Bounds:
     """The ink of a symbol that may be drawn in pieces, under one ActualText. pdfium gives only the first piece."""
-    first, count = page.owners[at], len(page.text_handles)
-    if first is None or not page.mark_counts[first]:
+    first = page.owners[at]
+    if (
+        first is None
+        or not (mark := _last_mark(page, first))
+        or not raw.FPDFPageObjMark_GetParamValueType(mark, b"ActualText")
+    ):
         return ink
-    depth = page.mark_counts[first] - 1
+    near = range(max(at - 1, 0), min(at + 2, len(page.owners)))
+    if any(index != at and page.owners[index] == first and not page.characters[index].isspace() for index in near):
+        return ink  # the ActualText is more than this symbol
+    following = range(first + 1, len(page.text_handles))[:_MOST_PIECES]
+    pieces = takewhile(lambda piece: address_of(_last_mark(page, piece)) == address_of(mark), following)
+    return shapes.enclosing([ink, *map(page.bounds(raw.FPDF_PAGEOBJ_TEXT).__getitem__, pieces)])
 
-    def mark(piece: int) -> int:
-        return address_of(raw.FPDFPageObj_GetMark(page.text_handles[piece], depth))
 
-    following = {owner for owner in page.owners[at + 1 : at + 4] if owner != first}  # past a space or a line's end
-    pieces = takewhile(lambda piece: piece not in following and mark(piece) == mark(first), range(first + 1, count))
-    return shapes.enclosing([ink, *map(page.bounds(raw.FPDF_PAGEOBJ_TEXT).__getitem__, islice(pieces, _MOST_PIECES))])
+def _last_mark(page: Page, text_object: int) -> Handle:
+    """The innermost sequence of marked content that a text object is in, if any."""
+    count = page.mark_counts[text_object]
+    return raw.FPDFPageObj_GetMark(page.text_handles[text_object], count - 1) if count > 0 else None
 
 
 def described(font: Handle) -> Font:
