@@ -7,15 +7,16 @@ store that code as the glyph's Unicode, so that TeX's ∑ is an X. Word stores e
 import ctypes
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
-from itertools import accumulate, chain, compress, repeat
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import accumulate, chain, compress, count, repeat
+from operator import add
 from typing import NamedTuple
 
 from unabridged.limits import MIB
 from unabridged.parsers.pdf import boxes
 from unabridged.parsers.pdf.boxes import Bounds
-from unabridged.parsers.pdf.library import STAND_INS, Handle, from_address, narrow_string, raw, unchecked
+from unabridged.parsers.pdf.library import STAND_INS, Handle, address_of, from_address, narrow_string, raw, unchecked
 
 #: By a font's name: which of TeX's encodings it has.
 _TEX_FONTS = re.compile(
@@ -27,6 +28,7 @@ _TEX_FONTS = re.compile(
 _PRIVATE = re.compile("[\0\ue000-\uefff\uf100-\uf8ff\ufffd]")
 #: A mathematical letter twice, whether as itself or as two surrogates.
 _DOUBLED = re.compile("(\ud835[\udc00-\udfff]|[\U0001d400-\U0001d7ff])\\1")
+_FIRST_SURROGATE = "\ud800"
 #: A larger font is not looked into.
 _LARGEST_FONT = MIB
 
@@ -43,33 +45,38 @@ class Corrected(NamedTuple):
     unmapped: list[int]
 
 
-def corrected(page: Handle, text: str, objects: Iterable[Handle]) -> Corrected:
+def corrected(page: Handle, text: str, objects: Sequence[Handle]) -> Corrected:
     """The characters `text` of pdfium's text page, put right. `objects` are the page's text objects."""
     repertoire = "".join(set(text))
     unmapped = _unmapped(page, text, repertoire)
-    tex_fonts = {font: found for font in set(map(_font, objects)) if (found := _tex_encoding(_name(font)))}
-    doubtful = set(_PRIVATE.findall(repertoire))
-    for encoding in tex_fonts.values():
-        doubtful.update(character for character in repertoire if _is_foreign(character, encoding))
-    others = compress(range(len(text)), map(doubtful.__contains__, text)) if doubtful else ()
+    private = [match.start() for match in _PRIVATE.finditer(text)] if _PRIVATE.search(repertoire) else []
+    program = cache(_program)
+    changes = dict(_undoubled(page, text, program)) if max(repertoire, default="") >= _FIRST_SURROGATE else {}
     by_glyph = defaultdict(list)
-    for at in {*unmapped, *others}:
-        by_glyph[_font_at(page, at), text[at], bool(_is_unmapped(page, at))].append(at)
-    changes = dict(_undoubled(page, text)) if not repertoire.isascii() else {}
-    programs: dict[int, bytes] = {}
-    for (font, character, is_code), indexes in by_glyph.items():
-        encoding = tex_fonts.get(font, {})
-        if font and (is_code or _PRIVATE.match(character) or _is_foreign(character, encoding)):
-            if font not in programs:
-                programs[font] = _program(font)
-            # Many glyphs may have U+FFFD, and pdfium gives its own spaces the font of their neighbours.
-            for same in ([at] for at in indexes) if character == "\ufffd" else [indexes]:
-                real = [at for at in same if not _is_generated(page, at)]
-                if real and (meaning := _meaning(page, real[0], character, is_code, programs[font])):
-                    changes |= dict.fromkeys(real, meaning)
+    for at in {*unmapped, *private, *_foreign(page, text, objects)}:
+        # pdfium gives its own spaces the font of their neighbours, and many glyphs may have U+FFFD.
+        if not _is_generated(page, at) and (font := _font_at(page, at)):
+            by_glyph[font, text[at], _is_unmapped(page, at), at if text[at] == "\ufffd" else 0].append(at)
+    for (font, character, is_code, _), indexes in by_glyph.items():
+        if meaning := _meaning(page, indexes[0], character, bool(is_code), program(font)):
+            changes |= dict.fromkeys(indexes, meaning)
     if changes:
         text = "".join(map(changes.get, range(len(text)), text))
     return Corrected(text, [at for at in unmapped if at not in changes])
+
+
+def _foreign(page: Handle, text: str, objects: Sequence[Handle]) -> list[int]:
+    """The indexes of the characters that their font, which is one of TeX's, does not have."""
+    fonts = list(map(_font, objects))
+    encodings = {font: found for font in set(fonts) if (found := _tex_encoding(_name(font)))}
+    if not encodings:
+        return []
+    by_object = {
+        address_of(each): encodings[font] for each, font in zip(objects, fonts, strict=True) if font in encodings
+    }
+    owners = list(map(_object, repeat(page), range(len(text))))
+    in_tex = compress(count(), map(by_object.__contains__, owners))
+    return [at for at in in_tex if _is_foreign(text[at], by_object[owners[at]])]
 
 
 def _unmapped(page: Handle, text: str, repertoire: str) -> list[int]:
@@ -78,8 +85,8 @@ def _unmapped(page: Handle, text: str, repertoire: str) -> list[int]:
     Asking for each is slow, so the start of a word, a character's first use or a stray line end must give cause.
     """
     strays = text.count("\r") + text.count("\n") - 2 * text.count("\r\n")
-    starts = accumulate([len(word) + 1 for word in text.replace("\n", " ").split(" ")[:-1]], initial=0)
-    probes = chain(filter(len(text).__gt__, starts), map(text.index, repertoire))
+    lengths = map(len, text.replace("\n", " ").rstrip(" ").split(" ")[:-1])
+    probes = chain(map(add, accumulate(lengths), count(1)), map(text.index, repertoire))
     if not strays and not any(map(_is_unmapped, repeat(page), probes)):
         return []
     return list(compress(range(len(text)), map(_is_unmapped, repeat(page), range(len(text)))))
@@ -124,12 +131,11 @@ def _meaning(page: Handle, at: int, character: str, is_code: bool, program: byte
     return meaning if len(meaning) < 2 else STAND_INS.get(meaning, "")
 
 
-def _undoubled(page: Handle, text: str) -> Iterator[tuple[int, str]]:
+def _undoubled(page: Handle, text: str, program_of: Callable[[int], bytes]) -> Iterator[tuple[int, str]]:
     """The changes that make one letter of two that are one glyph.
 
     Word may also give a glyph the letter of the one before it, so the font has the last word.
     """
-    programs: dict[int, bytes] = {}
     for match in _DOUBLED.finditer(text):
         first, second = match.span(1)
         if boxes.setting(page, first) != boxes.setting(page, second):
@@ -139,9 +145,7 @@ def _undoubled(page: Handle, text: str) -> Iterator[tuple[int, str]]:
 
         letter = match[1]
         if "CambriaMath" in _name(font := _font_at(page, first)):
-            if font not in programs:
-                programs[font] = _program(font)
-            program = font_programs.read(programs[font])
+            program = font_programs.read(program_of(font))
             names = program.matching(_ink(page, first))
             letter = (len(names) == 1 and glyph_names.by_cambria_number(program.names[names[0]])) or letter
         yield from enumerate(letter.ljust(len(match[0]), STAND_INS[""]), first)
