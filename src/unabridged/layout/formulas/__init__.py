@@ -1,7 +1,7 @@
 """Turns the glyphs and rules of one formula into LaTeX, in steps that each make fewer and larger boxes.
 
 symbols     a box for each symbol, which may be drawn with several glyphs
-structures  what stands over, under or inside something else
+structures  what stands over, under or inside something else, which `neighbours` finds
 rows        what stands side by side, with its scripts
 spacing     its words and spaces
 arrays      what stands on several lines
