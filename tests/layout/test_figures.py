@@ -261,15 +261,22 @@ def test_the_room_of_a_figure_does_not_cut_the_columns_around_it():
     assert [each.split()[0] for each in found.split("\n\n")] == ["Oats", "[figure]", "Rye", "Flax", "[figure]", "Hemp"]
 
 
-def recognised(words):
+def recognised(words, *more):
     found = [Line([word], [x - 12], [x + 12], [PLAIN], y - 8, y + 2, y, 10) for word, x, y in words]
-    return of_recognised(TextLayer(400, 300, found, (), (), (), lambda box: box, 0.9))
+    return of_recognised(TextLayer(400, 300, [*found, *more], (), (), (), lambda box: box, 0.9))
 
 
 def test_the_values_of_a_bitmap_chart_are_paired_by_their_places():
     row = [(name, 100 * at, 250) for at, name in enumerate(NAMES, 1)]
     [block] = recognised([*row, ("$12", 100, 180), ("$35", 200, 60), ("$27", 300, 110), ("5%", 200, 200)])
     assert (block.text, block.ocr) == ("North: $12\nSouth: $35; 5%\nEast: $27", 0.9)
+
+
+def test_a_legend_close_under_the_names_is_no_part_of_one():
+    legend = Line(["Revenue"], [90], [310], [PLAIN], 255, 265, 263, 10)
+    row = [(name, 100 * at, 250) for at, name in enumerate(NAMES, 1)]
+    blocks = recognised([*row, ("12", 100, 180), ("35", 200, 60), ("27", 300, 110)], legend)
+    assert [block.text for block in blocks] == ["North: 12\nSouth: 35\nEast: 27", "Revenue"]
 
 
 def test_a_picture_of_a_table_is_no_chart():

@@ -8,7 +8,7 @@ from math import dist, isclose
 from typing import NamedTuple
 
 from unabridged.layout.figures.labels import Label, axes, in_line
-from unabridged.layout.figures.shapes import Kind, Shape, bar_sets, distance, holds, stood_up
+from unabridged.layout.figures.shapes import Kind, Shape, bar_sets, distance, gaps, holds, stood_up
 from unabridged.layout.geometry import median, middle_of, side_of, union
 from unabridged.model import Rectangle
 
@@ -78,6 +78,8 @@ def charts(labels: Sequence[Label], shapes: Sequence[Shape], keys: Mapping[int, 
     if len(labels) > _MOST_PIECES:
         return
     ticks = {label for found in axes(labels) for label in found}
+    if all(label in ticks for label in labels if label.is_value):
+        return
     free = [label for label in labels if label not in keys.values()]
     boxes = {shape.box: shape.colour for shape in shapes if shape.kind is Kind.BOX}
     short = {each.box: each.colour for each in shapes if each.kind is Kind.RULE and each.colour in keys}
@@ -91,8 +93,7 @@ def charts(labels: Sequence[Label], shapes: Sequence[Shape], keys: Mapping[int, 
             yield found
             used = {label for value in found for label in (value.label, *value.name)}
             free = [label for label in free if label not in used]
-    has_values = any(label.is_value and label not in ticks for label in free)
-    if has_values and 0 < len(lines) <= _MOST_PIECES and (found := of_points(free, ticks, lines)):
+    if 0 < len(lines) <= _MOST_PIECES and (found := of_points(free, ticks, lines)):
         yield found
 
 
@@ -229,15 +230,20 @@ def _rows(under: Mapping[Label, Rectangle], level: float) -> Iterator[list[Name]
 
 
 def wrapped(labels: Sequence[Label]) -> list[Name]:
-    """The labels, with the lines of one name together."""
+    """The labels, with the lines of one name together. A line under several, as a legend is, belongs to none."""
     found: list[list[Label]] = []
     for label in sorted(labels, key=lambda label: label.box[1]):
         above = [name for name in found if _continues(name[-1], label)]
-        if len(above) == 1:
+        if len(above) == 1 and not any(_is_over(name[-1], label) for name in found if name is not above[0]):
             above[0].append(label)
         else:
             found.append([label])
     return list(map(tuple, found))
+
+
+def _is_over(other: Label, label: Label) -> bool:
+    across, down = gaps(other.box, label.box)
+    return across < 0 and down < label.size and other.middle[1] < label.box[1]
 
 
 def _continues(above: Label, label: Label) -> bool:
