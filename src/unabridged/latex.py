@@ -33,7 +33,7 @@ SYMBOLS = _commands(
     ≲lesssim ≳gtrsim ≦leqq ≧geqq ≰nleq ≱ngeq ≁nsim ≇ncong ⊊subsetneq ⊋supsetneq ⊈nsubseteq ⊉nsupseteq ⊑sqsubseteq
     ⊒sqsupseteq ⊏sqsubset ⊐sqsupset ⊴trianglelefteq ⊵trianglerighteq ⊣dashv ⊩Vdash ⊬nvdash ⊭nvDash ⋔pitchfork ⊸multimap
     ⌣smile ⌢frown ℜRe ℑIm ℶbeth ℧mho ıimath ȷjmath ϰvarkappa ∁complement ∡measuredangle □square ■blacksquare ♭flat
-    ♮natural ♯sharp ♣clubsuit ♢diamondsuit ♡heartsuit ♠spadesuit ✓checkmark ⟦llbracket ⟧rrbracket
+    ♮natural ♯sharp ♣clubsuit ♢diamondsuit ♡heartsuit ♠spadesuit ✓checkmark
     {{ }} ## $$ %% && __ \\backslash ~sim
     """
 ) | {
