@@ -23,7 +23,7 @@ def read(body, head=""):
         (r"So \[ a * b * c \] holds.", "So\n\n$$a * b * c$$\n\nholds."),
         ("$$ a &lt; b % of the two\n + 5\\% $$", r"$$a < b + 5\%$$"),
         (r"\begin{align} a &amp;= 1 \\<br> b &amp;= 2 \end{align}", r"$$\begin{align} a &= 1 \\ b &= 2 \end{align}$$"),
-        (r"A berth<br>costs \$5, or \(p\).", "A berth  \ncosts $5, or $p$."),
+        (r"A berth<br>costs \$5, or \(p\).", "A berth  \ncosts \\$5, or $p$."),
         (r"Type <code>\(d\)</code>.", r"Type `\(d\)`."),
     ],
 )
