@@ -3,8 +3,9 @@ from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 import unabridged
 from unabridged.ocr import Outcome, Row, Word, quality
+from unabridged.ocr.page import read
 
-from builders.scans import ROWS, saved
+from builders.scans import ROWS, picture, saved
 
 
 def page(*blurs, confidences=(0.99,) * 9):
@@ -44,3 +45,18 @@ def test_a_small_screenshot_is_not_taken_for_blurred(each_engine):
     ImageDraw.Draw(image).multiline_text((10, 10), "\n".join(ROWS), 0, font_size=12)
     document = unabridged.extract(saved(image, dpi=(96, 96)))
     assert ("the slipway must be kept" in document.markdown(), document.coverage.status) == (True, "provisional")
+
+
+def test_a_photograph_in_which_the_engine_finds_nothing_gets_one_run():
+    runs = []
+    landscape = Image.linear_gradient("L").resize((900, 600))
+    ImageDraw.Draw(landscape).ellipse((300, 100, 600, 400), 20)
+    result = read(landscape, lambda image, one_block: runs.append(one_block) or [])
+    assert (result.outcome, runs) == (Outcome.NO_TEXT, [False])
+
+
+@pytest.mark.parametrize("angle", [0, 5, 90])
+def test_a_sheet_in_shadow_is_no_photograph(angle):
+    sheet = picture().convert("L")
+    shadow = Image.linear_gradient("L").resize(sheet.size).point(lambda tone: 70 + tone * 0.7)
+    assert not quality.is_photograph(ImageChops.multiply(sheet, shadow).rotate(angle, expand=True, fillcolor=90))

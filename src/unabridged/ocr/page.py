@@ -49,9 +49,12 @@ def read(image: Image.Image, recognize: Recognize) -> OcrResult:
         return OcrResult(Outcome.BLANK)
     if chart_labels.has_columns(image) and (result := _chart(fills.cleared(image, bare_too=True), recognize)):
         return result
+    is_photograph = quality.is_photograph(image)
     image = fills.cleared(image)
     angle = preprocess.skew_angle(preprocess.binarize(preprocess.darkness(image.reduce(2))))
-    best = _attempt(image, angle, recognize)
+    best = _attempt(image, angle, recognize, is_photograph=is_photograph)
+    if is_photograph and not best.rows:
+        return quality.judge(best.image, [])
     if not (best.is_horizontal and quality.is_confident(best.rows)) and (
         turn := _turn_that_reads(best.image, recognize)
     ):
@@ -85,16 +88,17 @@ def _chart(image: Image.Image, recognize: Recognize) -> OcrResult | None:
     return OcrResult(Outcome.READ, loss if lost else None, sure, quality.confidence_of(sure), image.size)
 
 
-def _attempt(image: Image.Image, angle: float, recognize: Recognize) -> _Attempt:
+def _attempt(image: Image.Image, angle: float, recognize: Recognize, *, is_photograph: bool = False) -> _Attempt:
     paper = preprocess.paper_tone(image)
     image = preprocess.deskew(image, angle, paper)
     image = fills.cleared(image) if angle % 90 else image  # only now are their sides straight
     dark = preprocess.darkness(image)
     horizontal, vertical = preprocess.find_rules(dark)
     image = preprocess.erase_rules(image, horizontal + vertical, paper)
-    # On a page image of a few words, an engine's search for columns may find none.
+    # On a page image of a few words, an engine's search for columns may find none. As one block of text, a
+    # photograph gives only noise, and slowly.
     found = recognize(image, False)
-    if not found or (_is_shaded(image, dark) and not quality.is_confident(found)):
+    if (_is_shaded(image, dark) and not quality.is_confident(found)) if found else not is_photograph:
         found = recognize(ImageChops.invert(preprocess.darkness(image)), not found)
     rows = [row if row.horizontal else _as_horizontal(row) for row in found]
     return _Attempt(image, angle, rows, _are_horizontal(found), horizontal, vertical)

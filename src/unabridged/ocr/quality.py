@@ -113,7 +113,7 @@ def judge(image: Image.Image, rows: Sequence[Row]) -> OcrResult:
         if confidence_of(rows) >= _LEAST_CONFIDENCE_BLURRED and _cover(image, rows) >= _LEAST_COVER_BLURRED:
             return _read(rows, clear)
         return _unread(_TOO_BLURRED, _RESCAN)
-    estimate = text_detection.estimate(image.reduce(round(PIXELS_PER_POINT / text_detection.PIXELS_PER_POINT)))
+    estimate = _estimate(image)
     if not (estimate.is_text and _length(rows) < _LEAST_SHARE_OF_LETTERS * estimate.letters):
         if is_confident(rows):
             return _read(rows, clear)
@@ -123,6 +123,17 @@ def judge(image: Image.Image, rows: Sequence[Row]) -> OcrResult:
         advice = f"name its language with --ocr-lang, {_RESCAN}"
         return _unread("OCR could not make out its words", advice, Remedy(Option.OCR_LANG))
     return OcrResult(Outcome.NO_TEXT)
+
+
+def is_photograph(image: Image.Image) -> bool:
+    """Whether it has neither an even ground nor lines of writing. A sheet that lies partly in shadow has those."""
+    if preprocess.is_paper(image):
+        return False
+    return _estimate(ImageChops.invert(preprocess.darkness(image))).share < _LEAST_WRITING
+
+
+def _estimate(image: Image.Image) -> text_detection.TextEstimate:
+    return text_detection.estimate(image.reduce(round(PIXELS_PER_POINT / text_detection.PIXELS_PER_POINT)))
 
 
 def _at_least(confidence: float, rows: Sequence[Row]) -> list[Row]:
