@@ -236,7 +236,8 @@ def test_no_call_is_made_unless_a_model_is_named(run, server):
 @pytest.mark.parametrize("command", ["read", "find x"])
 def test_missing_extra_is_named(run, monkeypatch, command):
     monkeypatch.setattr(endpoint, "find_spec", lambda name: None)
-    message = "unabridged: describing figures needs the openai package. Install the extra: unabridged[describe].\n"
+    advice = 'In your clone of unabridged, run: pip install ".[describe]"'
+    message = f"unabridged: describing figures needs the openai package. {advice}\n"
     assert run(TWO, command, "--describe", "eye") == (2, "", message)
 
 

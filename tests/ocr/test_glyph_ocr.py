@@ -3,6 +3,8 @@
 import pytest
 
 import unabridged
+from unabridged.ocr.job import Job
+from unabridged.parsers.pdf.library import LOCK
 
 from builders.pdf import losses, text
 from builders.scans import needs_tesseract, serif, stand_in, without_engines
@@ -69,3 +71,11 @@ def test_the_engine_runs_once_and_only_for_a_glyph_that_recurs(pages, ocr, count
 def test_without_an_engine_the_glyph_is_named(monkeypatch):
     without_engines(monkeypatch)
     assert unabridged.extract(lacking("$", FEES)).markdown().count("\ufffd") == 2
+
+
+def test_other_pdfs_are_not_held_up_while_the_engine_runs(monkeypatch):
+    held, result = [], Job.result
+    monkeypatch.setattr(Job, "result", lambda *given: held.append(LOCK._is_owned()) or result(*given))
+    # The layout of the first page turns to the second.
+    assert "$310" in unabridged.extract(lacking("$", "Nothing is due yet.", FEES)).markdown()
+    assert held == [False]

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 import unabridged
-from unabridged.ocr import fills, text_detection
+from unabridged.ocr import OcrResult, Outcome, Row, Word, fills, page, text_detection
 
 from builders.pdf import box, draw, losses, text
 from builders.scans import (
@@ -122,6 +122,62 @@ def test_the_values_on_a_charts_columns_are_read():
     document = unabridged.extract(holding(column_chart()).page(among_text(column_chart())).build())
     assert [value for value in COLUMNS.values() if f"${value}" not in document.markdown()] == []
     assert losses(document) == []
+
+
+def framed_chart():
+    """A chart with a frame, ticks, a turned title, and names close under the columns."""
+    image = Image.new("L", (640, 1000), 255)
+    ImageDraw.Draw(image).text((320, 20), "Boats moored", 0, anchor="mt", font_size=22)
+    image = image.rotate(90, expand=True)
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((120, 60, 980, 540), outline=0, width=2)
+    for value in range(100, 500, 100):
+        pen.line((112, 540 - value, 120, 540 - value), 0, 2)
+        pen.text((104, 540 - value), str(value), 0, anchor="rm", font_size=22)
+    for at, (name, value) in enumerate(COLUMNS.items()):
+        middle = 200 + 140 * at
+        pen.rectangle((middle - 50, 540 - value, middle + 50, 540), 90)
+        pen.text((middle, 552), name, 0, anchor="mt", font_size=22, stroke_width=1)
+        pen.text((middle, 534 - value), str(value), 0, anchor="mb", font_size=22)
+    return image
+
+
+@needs_tesseract
+def test_a_framed_chart_gives_its_values_its_ticks_and_its_turned_title():
+    document = unabridged.extract(holding(framed_chart()).page(among_text(framed_chart())).build())
+    lines = [line.strip("> ") for line in markdown(document).splitlines() if line.startswith("> ")]
+    assert lines == [
+        MARK,
+        *(f"{name}: {value}" for name, value in COLUMNS.items()),
+        "Boats moored",
+        "100 · 200 · 300 · 400",
+    ]
+    assert losses(document) == []
+
+
+@pytest.mark.parametrize(("second", "is_kept"), [(("22%", 0.9), True), (("27%", 0.9), False), (("22%", 0.6), False)])
+def test_an_unsure_label_is_kept_if_a_second_reading_confirms_it(second, is_kept):
+    answers = iter([("22%", 0.6), second])
+
+    def recognize(*_):
+        label, confidence = next(answers)
+        words = [Word(each, (20, 20, 60, 40), 0.9) for each in ("North", "South")]
+        return [Row([*words, Word(label, (70, 20, 110, 40), confidence)], 40, 20)]
+
+    reading = page.read(ImageOps.scale(column_chart(), 2), recognize)
+    assert (reading.rows[0].words[-1].text == "22%", reading.loss is None) == (is_kept, is_kept)
+
+
+def test_what_ocr_makes_of_icons_is_left_out(tmp_path, monkeypatch):
+    def read(image, _):
+        words = [Word("@)", (40, 40, 80, 80), 0.2), Word("Harbour", (100, 40, 260, 80), 0.9)]
+        rows = [Row(words, 75, 40), Row([Word("ae", (100, 240, 140, 280), 0.7)], 275, 40)]
+        return OcrResult(Outcome.READ, None, rows, 0.9, image.size)
+
+    stand_in(tmp_path, monkeypatch, "exit 1")
+    monkeypatch.setattr(page, "read", read)
+    document = unabridged.extract(holding(table()).page(among_text(table())).build())
+    assert markdown(document) == f"<!-- p1 -->\n\n{ABOVE}\n\n[picture]\n\n{MARK}\n\nHarbour\n\n{BELOW}\n"
 
 
 @pytest.mark.parametrize("size", [150, 220, 420])

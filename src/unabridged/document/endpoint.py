@@ -49,7 +49,10 @@ class Endpoint:
         if not model.strip():
             raise UsageError("describing figures needs the name of a model. Give one.")
         if not find_spec("openai"):
-            raise UsageError("describing figures needs the openai package. Install the extra: unabridged[describe].")
+            raise UsageError(
+                "describing figures needs the openai package. "
+                'In your clone of unabridged, run: pip install ".[describe]"'
+            )
         if not (url or key):
             raise UsageError("describing figures needs an endpoint. Set OPENAI_BASE_URL, OPENAI_API_KEY or both.")
         if url and not _is_web_address(url):

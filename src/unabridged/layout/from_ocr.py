@@ -11,7 +11,7 @@ from unicodedata import east_asian_width
 from unabridged.errors import Option, Remedy
 from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Rule, TextLayer, median, union
 from unabridged.layout.text import is_unspaced
-from unabridged.model import Block, Gap, Label, Notice, Omission, OmissionCode, Reason, Rectangle, Unit
+from unabridged.model import Block, Gap, Label, Notice, Omission, OmissionCode, Paragraph, Reason, Rectangle, Unit
 from unabridged.ocr import OcrResult, Outcome, Row, Word, joined, scale_for
 
 OCR_IS_OFF = "read it with --ocr auto"
@@ -25,6 +25,10 @@ _SAME_SIZE = 1.22
 #: A space between words is at most this many letters wide, and is set at this share of the size of type.
 _WIDEST_SPACE, _SPACE = 1.7, 0.28
 _AMOUNT = re.compile(r"\W*\d+([,.]\d+)+\W*")
+#: What an engine makes of an icon: a few Latin letters or signs. A figure or a currency's sign is never dropped.
+_SCRAP = re.compile(r"(?:[A-Za-z]|[^\w$£€¥]){1,3}")
+#: A scrap is dropped below the first confidence, and below the second if its paragraph has nothing else.
+_NOISE, _UNSURE = 0.4, 0.8
 
 
 def layer_of(reading: OcrResult) -> TextLayer:
@@ -83,6 +87,26 @@ def marked(blocks: Iterable[Block]) -> list[Block]:
             result.append(Label(f"read by OCR, confidence {block.ocr:.0%}"))
         result.append(block)
     return result
+
+
+def without_noise(reading: OcrResult) -> OcrResult:
+    """What OCR read in a picture, less the most unsure of the scraps that an engine makes of a screenshot's icons."""
+    rows = [row._replace(words=[word for word in row.words if not _is_scrap(word, _NOISE)]) for row in reading.rows]
+    return reading._replace(rows=[row for row in rows if row.words] or reading.rows)
+
+
+def without_scraps(blocks: Iterable[Block], readings: Iterable[OcrResult]) -> list[Block]:
+    """The blocks, less the paragraphs that hold only unsure scraps of these pictures."""
+    unsure = {word.text for each in readings for row in each.rows for word in row.words if _is_scrap(word, _UNSURE)}
+    return [
+        block
+        for block in blocks
+        if not (block.ocr is not None and isinstance(block, Paragraph) and unsure.issuperset(block.text.split()))
+    ]
+
+
+def _is_scrap(word: Word, confidence: float) -> bool:
+    return word.confidence < confidence and _SCRAP.fullmatch(word.text) is not None
 
 
 def _line(row: Row, usual: float, scale: float) -> Line:

@@ -5,6 +5,7 @@ Each is cut out, and all are set one under another for a single run of the engin
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from PIL import Image, ImageFilter, ImageOps
 
@@ -20,8 +21,11 @@ _COLUMN, _LEAST_COLUMNS = (12, 40), 3
 _RECTANGULAR, _TIMES_THE_REST, _THINNEST = 0.85, 3, 6
 #: The words of a label are at most this far apart, and its marks lie this near over and under it.
 _SPACE, _ACCENT = 8, 2
+_SPACE_PER_HEIGHT = 0.7
 _LOWEST_LABEL, _HIGHEST_LABEL = 5, 36
 _LEAST_LETTERS = 2
+#: A label that is this many times as high as it is wide is turned, as the title of an axis is.
+_TURNED = 2
 #: An image with more is a page, though it may have a chart on it.
 _MOST_LABELS, _MOST_LINES = 120, 6
 #: A line is this many times as wide as it is high.
@@ -35,6 +39,13 @@ _PADDING = 16
 _LEAST_ENCLOSED, _MOST_BARE, _TINT = 0.2, 0.1, 16
 
 
+class Label(NamedTuple):
+    """Where a chart may have some words."""
+
+    box: Box
+    is_turned: bool
+
+
 def has_columns(image: Image.Image) -> bool:
     """Whether a page image of dark marks on light paper shows a column chart."""
     small = image.reduce(_REDUCTION)
@@ -46,32 +57,68 @@ def has_columns(image: Image.Image) -> bool:
     for runs in raster.components(raster.closed(solid, 1, _HIGHEST_LABEL // 2)):
         left, top, right, bottom = raster.box(runs)
         area = sum(end - start for start, end in runs)
-        if area >= _RECTANGULAR * (right - left) * (bottom - top) and right - left >= _COLUMN[0]:
-            bases[bottom] += bottom - top >= max(_COLUMN[1], right - left)
+        # A label just over or under a column runs into it, so the column is what has the full width.
+        full = [run for run in runs if run[1] - run[0] >= _RECTANGULAR * (right - left)]
+        _, head, _, base = raster.box(full or runs)
+        if _RECTANGULAR <= area / ((right - left) * (base - head)) <= 1 / _RECTANGULAR and right - left >= _COLUMN[0]:
+            bases[base] += base - head >= max(_COLUMN[1], right - left)
             columns += area
         elif bottom - top > _HIGHEST_LABEL:
             others += area
     return columns > _TIMES_THE_REST * others and any(bases[at] + bases[at + 1] >= _LEAST_COLUMNS for at in bases)
 
 
-def find(image: Image.Image) -> list[Box]:
-    """The boxes of the marks that may be labels; none if the image is more than a chart."""
+def find(image: Image.Image) -> list[Label]:
+    """The marks that may be labels; none if the image is more than a chart."""
     small = image.reduce(_REDUCTION)
     raster = Raster(small.size, _COLUMN[0])
     paper = preprocess.paper_tone(small)
     ink = raster.where(preprocess.strong_ink(preprocess.darkness(small)), 255)
-    ink &= ~raster.grown(raster.opened(ink, _COLUMN[0], _LOWEST_LABEL + _ACCENT), 1, 1)
+    columns, axes = raster.opened(ink, _COLUMN[0], _LOWEST_LABEL + _ACCENT), raster.opened(ink, 1, _COLUMN[1])
+    ink &= ~raster.grown(columns | axes, 1, 1)
+    ink = _without_ticks(raster, ink)
+    titles = [_enlarged(box) for box in _turned_title(raster, ink)]
     marks = raster.boxes(raster.closed(ink, _SPACE, _ACCENT))
     small_boxes = [box for box in marks if _LOWEST_LABEL <= box[3] - box[1] <= _HIGHEST_LABEL]
     found = [box for box in map(_enlarged, small_boxes) if not _is_shape(image.crop(box), paper)]
     if len(found) > _MOST_LABELS or sum(box[2] - box[0] > _LINE * (box[3] - box[1]) for box in found) > _MOST_LINES:
         return []
+    found = _phrases([box for box in found if not any(_overlap(box, title) for title in titles)]) + titles
     # A pale word, or one that touches a line, still has the shape of one.
     for word in word_shapes.find(small, preprocess.CONTRAST // 2).words:
         box = _enlarged((word.left, word.top - _ACCENT, word.right + 1, word.bottom + _ACCENT))
         if word.letters >= _LEAST_LETTERS and not any(_overlap(box, other) for other in found):
             found.append(box)
-    return found
+    return [Label(box, box in titles) for box in found]
+
+
+def _without_ticks(raster: Raster, ink: int) -> int:
+    """The ink, less the dashes that no letter follows: an axis's tick would be read with its number."""
+    letters = raster.opened(ink, 1, _ACCENT + 1)
+    before = raster.grown(letters, _SPACE // 2, _LOWEST_LABEL) << _SPACE // 2
+    return raster.reached(ink & before, ink, _SPACE)
+
+
+def _turned_title(raster: Raster, ink: int) -> list[Box]:
+    """The box of the title that runs up the left of everything else, if there is one."""
+    marks = raster.boxes(raster.closed(ink, _ACCENT, _SPACE))
+    first, *rest = sorted(box for box in marks if box[3] - box[1] >= _LOWEST_LABEL) or [(0, 0, 0, 0)]
+    width, height = first[2] - first[0], first[3] - first[1]
+    is_first = all(box[0] >= first[2] for box in rest)
+    return [first] * (is_first and _LOWEST_LABEL <= width <= min(_HIGHEST_LABEL, height / _TURNED))
+
+
+def _phrases(words: Sequence[Box]) -> list[Box]:
+    """The boxes, with those of a title joined: large type has wider spaces."""
+    found: list[Box] = []
+    for box in sorted(words):
+        reach = round(_SPACE_PER_HEIGHT * (box[3] - box[1]))
+        middle = (box[1] + box[3]) // 2
+        if before := next((each for each in found if _overlap(each, (box[0] - reach, middle, box[0], middle))), None):
+            found.remove(before)
+            box = before[0], min(before[1], box[1]), max(before[2], box[2]), max(before[3], box[3])
+        found.append(box)
+    return sorted(found, key=lambda box: box[1])
 
 
 def _enlarged(box: Box) -> Box:
@@ -91,27 +138,28 @@ def _is_shape(mark: Image.Image, paper: int) -> bool:
     return is_wide and down <= _MOST_MEETINGS * mark.width and across <= _MOST_MEETINGS * mark.height
 
 
-def read(image: Image.Image, labels: Sequence[Box], recognize: Callable[[Image.Image], list[Row]]) -> Iterator[Row]:
-    """The rows that the engine reads in the labels, at their places in the image."""
-    pitch = max(bottom - top for _, top, _, bottom in labels) + 2 * _PADDING
-    width = max(right - left for left, _, right, _ in labels) + 2 * _PADDING
+def read(image: Image.Image, labels: Sequence[Label], recognize: Callable[[Image.Image], list[Row]]) -> Iterator[Row]:
+    """The rows that the engine reads in the labels, at their places in the image. A turned one ends at its place."""
     paper = preprocess.paper_tone(image)
-    sheet = Image.new("L", (width, pitch * len(labels)), paper)
-    for at, (left, top, right, bottom) in enumerate(labels):
+    pieces, corners = [], []
+    for (left, top, right, bottom), is_turned in labels:
         edge = _REDUCTION
         box = max(left - edge, 0), max(top - edge, 0), min(right + edge, image.width), min(bottom + edge, image.height)
-        sheet.paste(
-            _without_halo(image.crop(box), paper), (_PADDING + box[0] - left, at * pitch + _PADDING + box[1] - top)
-        )
+        pieces.append(piece := _without_halo(image.crop(box), paper).rotate(-90 * is_turned, expand=True))
+        corners.append((box[2] - piece.width, (box[1] + box[3] - piece.height) // 2))
+    margin = _PADDING - _REDUCTION
+    pitch = max(piece.height for piece in pieces) + 2 * margin
+    sheet = Image.new("L", (max(piece.width for piece in pieces) + 2 * margin, pitch * len(pieces)), paper)
+    for at, piece in enumerate(pieces):
+        sheet.paste(piece, (margin, at * pitch + margin))
     for row in recognize(sheet):
         at = min(int(row.words[0].box[1] + row.words[0].box[3]) // 2 // pitch, len(labels) - 1)
-        x, y = labels[at][0] - _PADDING, labels[at][1] - _PADDING - at * pitch
+        x, y = corners[at][0] - margin, corners[at][1] - margin - at * pitch
         words = [
             word._replace(box=(word.box[0] + x, word.box[1] + y, word.box[2] + x, word.box[3] + y))
             for word in row.words
         ]
-        has_tick = len(words) > 1 and not words[-1].text.strip("-–—+")  # that of an axis, after its number
-        yield row._replace(words=words[: len(words) - has_tick], baseline=row.baseline + y)
+        yield row._replace(words=words, baseline=row.baseline + y)
 
 
 def _without_halo(label: Image.Image, paper: int) -> Image.Image:

@@ -29,8 +29,8 @@ _SAMPLE_PIXELS = 3 * DPI
 _UPRIGHT_CONFIDENCE = 0.55
 #: Paper whose tone varies by more levels than this lies partly in shadow.
 _UNEVEN = 40
-#: No sentence shows up a misread value in a chart, so each word must be this sure.
-_SURE_LABEL = 0.75
+#: No sentence shows up a misread value in a chart, so each word must be this sure, at first or through that filter.
+_SURE_LABEL, _SOFTER = 0.75, ImageFilter.GaussianBlur(1.5)
 
 
 class _Attempt(NamedTuple):
@@ -79,13 +79,29 @@ def _chart(image: Image.Image, recognize: Recognize) -> OcrResult | None:
         return None
     read = chart_labels.read(image, labels, lambda sheet: recognize(sheet, True))
     rows = [row for row in read if any(map(_has_letter, row.words))]
-    sure = _where(rows, lambda word: word.confidence >= _SURE_LABEL)
-    found, everything = (sum(len(word.text) > 1 for row in each for word in row.words) for each in (sure, rows))
+    again: list[Word] = []
+    if any(word.confidence < _SURE_LABEL and _says_something(word) for row in rows for word in row.words):
+        read = chart_labels.read(image, labels, lambda sheet: recognize(sheet.filter(_SOFTER), True))
+        again = [word for row in read for word in row.words]
+    sure = _where(rows, lambda word: any(_confirms(other, word) for other in (word, *again)))
+    found, everything = (sum(_says_something(word) for row in each for word in row.words) for each in (sure, rows))
     if (lost := everything - found) >= found:
         return None
     cause, advice = "OCR could not make out these labels of a chart", "look at the picture"
     loss = Omission("illegible label", Reason.DEGRADED, lost, Unit.ITEMS, cause, advice, code=OmissionCode.ILLEGIBLE)
     return OcrResult(Outcome.READ, loss if lost else None, sure, quality.confidence_of(sure), image.size)
+
+
+def _confirms(reading: Word, label: Word) -> bool:
+    """Whether it is a sure reading of the same word in the same place."""
+    x, y = (label.box[0] + label.box[2]) / 2, (label.box[1] + label.box[3]) / 2
+    is_there = reading.box[0] <= x <= reading.box[2] and reading.box[1] <= y <= reading.box[3]
+    return is_there and reading.text == label.text and reading.confidence >= _SURE_LABEL
+
+
+def _says_something(label: Word) -> bool:
+    """Whether a chart's label is more than a marker that was taken for a letter, or the nought of an axis."""
+    return sum(map(str.isalnum, label.text)) > 1 or any(digit in label.text for digit in "123456789")
 
 
 def _attempt(image: Image.Image, angle: float, recognize: Recognize, *, is_photograph: bool = False) -> _Attempt:

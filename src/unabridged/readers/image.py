@@ -1,6 +1,5 @@
 """Reads an image file by OCR, as one page, or one for each page of a TIFF. A document's pictures are read so too."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -15,7 +14,6 @@ from unabridged.model import (
     Figure,
     Gap,
     Omission,
-    Paragraph,
     PartKind,
     PartPlan,
     Reason,
@@ -23,7 +21,7 @@ from unabridged.model import (
     Unit,
 )
 from unabridged.model.gaps import damaged
-from unabridged.ocr import WORKERS, OcrResult, Outcome, Word, has_room, scale_for, text_detection
+from unabridged.ocr import WORKERS, OcrResult, Outcome, has_room, scale_for, text_detection
 from unabridged.ocr.progress import Progress
 from unabridged.ocr.scheduler import Scheduler
 from unabridged.parsers.image import ImageFile
@@ -33,10 +31,6 @@ from unabridged.source import Source
 _PAGES_LOOKED_AT = 3
 #: With fewer pixels on the longer side, small type does not show.
 _DRAFT_PIXELS = 1400
-#: What an engine makes of an icon: a few Latin letters or signs. A figure or a currency's sign is never dropped.
-_SCRAP = re.compile(r"(?:[A-Za-z]|[^\w$£€¥]){1,3}")
-#: A scrap is dropped below the first confidence, and below the second if its paragraph has nothing else.
-_NOISE, _UNSURE = 0.4, 0.8
 _ANIMATION = Omission(
     "animation", Reason.UNSUPPORTED, cause="only its first frame is read", advice="save the other frames as images"
 )
@@ -83,15 +77,9 @@ def drawn(source: Source, size: tuple[float, float], crop: Crop | None) -> tuple
 
 def picture_blocks(reading: OcrResult) -> list[Block]:
     """The blocks of a document's picture, without the scraps that an engine makes of a screenshot's icons."""
-    rows = [row._replace(words=[word for word in row.words if not _is_scrap(word, _NOISE)]) for row in reading.rows]
-    rows = [row for row in rows if row.words]
-    blocks = _blocks(reading._replace(rows=rows or reading.rows), "picture of text", Unit.ITEMS)
-    unsure = {word.text for row in rows for word in row.words if _is_scrap(word, _UNSURE)}
-    return [block for block in blocks if not (isinstance(block, Paragraph) and unsure.issuperset(block.text.split()))]
+    from unabridged.layout.from_ocr import without_noise, without_scraps
 
-
-def _is_scrap(word: Word, confidence: float) -> bool:
-    return word.confidence < confidence and _SCRAP.fullmatch(word.text) is not None
+    return without_scraps(_blocks(without_noise(reading), "picture of text", Unit.ITEMS), [reading])
 
 
 def _blocks(reading: OcrResult, subject: str, unit: Unit, index: int = 0, page_count: int = 1) -> list[Block]:

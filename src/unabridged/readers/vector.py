@@ -17,6 +17,6 @@ def read(source: Source) -> Contents:
 
     def blocks() -> Iterator[Block]:
         whole = Figure("", _MEDIA_TYPES[name], source.size, source.name, source.read, is_preview=True)
-        yield from read_vector(source.whole(), source.options.limits) or [whole]
+        yield from read_vector(source.whole(), source.options.limits, by_page=True) or [whole]
 
     return Contents([PartPlan("body", PartKind.BODY, blocks, sources=("text",))])

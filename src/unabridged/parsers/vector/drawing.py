@@ -195,6 +195,12 @@ class Drawing:
         self.fault = ""  # the first damage that was met
         self._items = self._characters = 0
 
+    def next_page(self) -> "Drawing":
+        """An empty drawing in the same frame, with what is left of the limits."""
+        page = Drawing(self.limits)
+        page.view, page.size, page._items, page._characters = self.view, self.size, self._items, self._characters
+        return page
+
     def count(self, items: int = 1) -> None:
         """Count records, elements or points against their limit."""
         self._items += items

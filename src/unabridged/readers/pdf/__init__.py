@@ -13,7 +13,7 @@ from typing import NamedTuple
 from unabridged.errors import DamagedError, LimitError
 from unabridged.layout.blocks import page_blocks
 from unabridged.layout.context import DocumentContext
-from unabridged.layout.from_ocr import marked
+from unabridged.layout.from_ocr import marked, without_scraps
 from unabridged.layout.geometry import TextLayer
 from unabridged.layout.markers import title_key
 from unabridged.model import Block, Bookmark, Contents, Label, PartKind, PartPlan
@@ -64,6 +64,13 @@ class _Pages:
             yield integrity.lost_content(self._source, self._pdf, index) or Label("blank page", blank=True)
 
     def _blocks(self, index: int) -> list[Block]:
+        while True:
+            try:
+                return self._laid_out(index)
+            except glyphs.PendingError as pending:
+                pending.wait()
+
+    def _laid_out(self, index: int) -> list[Block]:
         with self._pdf.page(index) as page:
             own, drawings = self._cache.content(page)
             self._scans.start(page, own)
@@ -74,10 +81,10 @@ class _Pages:
         with self._pdf.document():  # for its lock, as the layout may turn to other pages
             if index and watermarks.boxes_among(content.remarks):
                 watermarks.set_aside_repeats(content.remarks, self._cache.remarks(index - 1))
-            blocks = marked(page_blocks(found.layers, found.figures, content.remarks, self._context, index))
+            blocks = page_blocks(found.layers, found.figures, content.remarks, self._context, index)
             self._cache.forget_before(index)
         found.give_captions(blocks)
-        blocks = glyphs.apportioned(blocks)
+        blocks = glyphs.apportioned(marked(without_scraps(blocks, self._scans.of_pictures(index, readings))))
         for block in blocks:
             if isinstance(block.locator, tuple):
                 left, top, right, bottom = block.locator

@@ -24,7 +24,7 @@ from unabridged.parsers.pdf.library import STAND_INS, Handle, address_of
 from unabridged.parsers.pdf.page import Page
 from unabridged.parsers.pdf.specimens import EM, HEIGHT
 from unabridged.readers.pdf import glyphs
-from unabridged.readers.pdf.glyphs import Told
+from unabridged.readers.pdf.glyphs import PendingError, Told
 
 #: A page with more different unknown glyphs has a font that is unknown as a whole, and is for `--ocr force`.
 _MOST_GLYPHS = 12
@@ -66,22 +66,31 @@ class GlyphOcr:
 
     def __init__(self, scheduler: Scheduler, others: Callable[[], Pdf]) -> None:
         self._scheduler, self._others = scheduler, others
+        self._readings: dict[bytes, OcrResult] = {}
         self._meanings: dict[bytes, tuple[str, float]] = {}
 
     def told(self, page: Page, decoded: str) -> Told:
-        """What OCR makes of the glyphs that are unknown in a page's text, and recur on it or on a page beside it."""
+        """What OCR makes of the glyphs that are unknown in a page's text, and recur on it or on a page beside it.
+
+        It raises `PendingError` if OCR has yet to read one.
+        """
         found = _unknown_on(page, decoded)
         if any(len(glyph.indexes) == 1 for glyph in found):
             nearby = {*self._unknown_at(page.index - 1), *self._unknown_at(page.index + 1)}
             found = [glyph for glyph in found if len(glyph.indexes) > 1 or glyph.identity in nearby]
         new = {glyph.identity: glyph for glyph in found if glyph.identity not in self._meanings}
+        if pending := [identity for identity in new if identity not in self._readings]:
+            for identity in pending:
+                self._scheduler.start(identity, partial(_samples, page.document, new[identity]))
+            raise PendingError(partial(self._wait_for, pending))
         for identity, glyph in new.items():
-            self._scheduler.start(identity, partial(_samples, page.document, glyph))
-        for identity, glyph in new.items():
-            reading = self._scheduler.result(identity)
+            reading = self._readings.pop(identity)
             self._meanings[identity] = _meaning(page.document, glyph, reading), round(reading.confidence, 3)
         meanings = {index: self._meanings[glyph.identity] for glyph in found for index in glyph.indexes}
         return {index: meaning for index, meaning in meanings.items() if meaning[0]}
+
+    def _wait_for(self, identities: Sequence[bytes]) -> None:
+        self._readings |= {identity: self._scheduler.result(identity) for identity in identities}
 
     def _unknown_at(self, index: int) -> list[bytes]:
         """The identities of another page's unknown glyphs. If that is damaged, it says so in its own turn."""

@@ -49,6 +49,13 @@ Told = Mapping[int, tuple[str, float]]
 Tell = Callable[[Page, str], Told]
 
 
+class PendingError(Exception):
+    """A `Tell` needs OCR that still runs. Leave pdfium's lock, which every other PDF needs, `wait`, and ask again."""
+
+    def __init__(self, wait: Callable[[], None]) -> None:
+        self.wait = wait
+
+
 def decode(page: Page, tell: Tell | None = None) -> Decoded:
     text, unmapped = page.corrected
     repertoire = "".join(set(text))

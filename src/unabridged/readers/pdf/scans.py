@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.errors import DamagedError, LimitError, Option, Remedy, cause_of
-from unabridged.layout.from_ocr import OCR_IS_OFF, TURN_OCR_ON, layer_of, remarks_on, unread
+from unabridged.layout.from_ocr import OCR_IS_OFF, TURN_OCR_ON, layer_of, remarks_on, unread, without_noise
 from unabridged.layout.geometry import Line, TextLayer
 from unabridged.model import Block, Gap, Notice, Omission, OmissionCode, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
@@ -73,6 +73,10 @@ class Scans:
         areas = self._planned.get(index, ())
         progress = Progress(index, self._pdf.page_count)
         return [self._source.shared(Scheduler).result(area.key(index), progress) for area in areas]
+
+    def of_pictures(self, index: int, readings: Sequence[OcrResult]) -> list[OcrResult]:
+        """Those of a page's `readings` that are of pictures."""
+        return [reading for area, reading in zip(self._planned.get(index, ()), readings, strict=True) if area.picture]
 
     def complete(self, page: Page, content: PageContent, readings: Sequence[OcrResult]) -> PageContent:
         """The page's content with what OCR read, or with the gaps for what it did not."""
@@ -172,6 +176,7 @@ def _undrawn(error: LimitError, content: PageContent) -> Gap:
 
 
 def _added(content: PageContent, area: _OcrArea, reading: OcrResult, page: Page) -> PageContent:
+    reading = without_noise(reading) if area.picture else reading
     remarks = content.remarks + remarks_on(reading, area.subject, area.unit)
     if (
         reading.outcome is Outcome.READ

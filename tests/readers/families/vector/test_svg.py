@@ -156,3 +156,20 @@ def test_boxes_of_a_diagram_make_no_table_and_keep_their_lines_together():
         "Take order · Check stock · Pack goods",
         "Send bill · Wait days · Get paid",
     ]
+
+
+def stacked(wrapper="", script=""):
+    page = '<g {}><g class="Slide"><text x="50" y="50">{}</text><text x="50" y="200">{}</text></g></g>'.format
+    pages = page(wrapper, "Oak planks", "Cut in May") + page(wrapper, "Pine boards", "Sold by June")
+    return svg(f'<g class="SlideGroup">{pages}</g>{script}')
+
+
+@pytest.mark.parametrize("data", [stacked(), stacked('visibility="hidden"', "<script>turn()</script>")])
+def test_pages_that_lie_over_each_other_are_read_in_turn(data):
+    assert read(data) == "[page 1]\n\nOak planks\n\nCut in May\n\n[page 2]\n\nPine boards\n\nSold by June\n"
+
+
+def test_slides_stay_hidden_where_no_script_shows_them():
+    assert "[hidden: Oak planks]" in read(stacked('visibility="hidden"'))
+    pasted = read_vector(stacked('visibility="hidden"', "<script>turn()</script>"), Limits())
+    assert {block.role for block in pasted} == {"hidden"}

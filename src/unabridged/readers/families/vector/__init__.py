@@ -8,7 +8,7 @@ import re
 
 from unabridged.errors import DamagedError
 from unabridged.limits import Limits
-from unabridged.model import Block, Crop, Formula, Gap, Omission, OmissionCode, Reason, Unit, gaps
+from unabridged.model import Block, Crop, Formula, Gap, Label, Omission, OmissionCode, Reason, Unit, gaps
 from unabridged.parsers.vector import format_of, unpacked
 from unabridged.parsers.vector.drawing import EVERYWHERE, WHOLE, Drawing, fitting
 
@@ -16,17 +16,24 @@ from unabridged.parsers.vector.drawing import EVERYWHERE, WHOLE, Drawing, fittin
 _MATHTYPE = rb"MathTypeUU(..)|AppsMFCC.{6}(.{4})Design Science[^\0]{0,40}\0"
 
 
-def read_vector(data: bytes, limits: Limits, crop: Crop | None = None) -> list[Block] | None:
+def read_vector(data: bytes, limits: Limits, crop: Crop | None = None, *, by_page: bool = False) -> list[Block] | None:
     """The blocks of a vector picture, with a `Figure` for each bitmap and a `Gap` for each loss.
 
     There are none for clip art. For the bytes of anything else, the result is None. A picture that can't be
-    opened, or is past a limit, raises an error.
+    opened, or is past a limit, raises an error. `by_page` is for a file of its own, whose pages a reader can turn.
     """
     if not (name := format_of(data)):
         return None
-    drawing = _drawing(name, data := unpacked(data, limits), limits)
-    if name == "wmf" and drawing.runs and (formula := _equation(data, drawing)):
+    pages = _drawings(name, data := unpacked(data, limits), limits, by_page)
+    if name == "wmf" and pages[0].runs and (formula := _equation(data, pages[0])):
         return [formula]
+    blocks: list[Block] = []
+    for number, page in enumerate(pages, 1):
+        blocks += [Label(f"page {number}")] * (len(pages) > 1) + _with_gaps(page, crop)
+    return blocks
+
+
+def _with_gaps(drawing: Drawing, crop: Crop | None) -> list[Block]:
     blocks = _blocks(drawing, crop) if drawing.runs or drawing.bitmaps else []
     if drawing.unread_glyphs:
         blocks.append(_unread_glyphs(drawing.unread_glyphs))
@@ -35,18 +42,18 @@ def read_vector(data: bytes, limits: Limits, crop: Crop | None = None) -> list[B
     return blocks
 
 
-def _drawing(name: str, data: bytes, limits: Limits) -> Drawing:
+def _drawings(name: str, data: bytes, limits: Limits, by_page: bool) -> list[Drawing]:
     if name != "svg":
         from unabridged.parsers.vector import metafile
 
-        return metafile.drawing_of(data, limits)
+        return [metafile.drawing_of(data, limits)]
     from unabridged.parsers.vector.svg import has_content
 
     if not has_content(data):
-        return Drawing(limits)
+        return []
     from unabridged.readers.families.vector import svg
 
-    return svg.drawing_of(data, limits)
+    return svg.drawings_of(data, limits, by_page=by_page)
 
 
 def _equation(data: bytes, drawing: Drawing) -> Formula | None:

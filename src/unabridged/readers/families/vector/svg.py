@@ -35,6 +35,7 @@ _ELEMENT_ITEMS = 10
 _DATA = re.compile(r"data:(image/[\w.+-]+)[^,]*?;base64,")
 _REFERENCE = re.compile(r"""url\(\s*["']?#([^"')]+)""")
 _POINTS_PER_PIXEL = 0.75
+_PAGES = "{*}g[@class='SlideGroup']/{*}g"
 
 
 class _Context(NamedTuple):
@@ -47,7 +48,8 @@ class _Context(NamedTuple):
     depth: int
 
 
-def drawing_of(data: bytes, limits: Limits) -> Drawing:
+def drawings_of(data: bytes, limits: Limits, *, by_page: bool) -> list[Drawing]:
+    """The picture, or `by_page` a drawing for each of the pages that LibreOffice lays over one another."""
     drawing, svg = Drawing(limits), Svg(data, limits)
     box, size = geometry.view_box(svg.root), _size(svg.root)
     if box and size:  # what lies beside the view box shows too, as far as the picture is wider or taller
@@ -58,8 +60,10 @@ def drawing_of(data: bytes, limits: Limits) -> Drawing:
         drawing.view = box or ((0, 0, *size) if size else EVERYWHERE)
     drawing.size = size and (size[0] * _POINTS_PER_PIXEL, size[1] * _POINTS_PER_PIXEL)
     viewport = (box[2] - box[0], box[3] - box[1]) if box else size or _VIEWPORT
-    _Painter(svg, drawing).paint_all(_Context(IDENTITY, Clip(), viewport, {}, 0))
-    return drawing
+    pages = svg.root.findall(_PAGES) if by_page else []
+    for page in pages if svg.root.find("{*}script") is not None else ():
+        page.attrib.pop("visibility", None)  # the script shows the slides in turn
+    return _Painter(svg, drawing, set(pages[1:])).paint_all(_Context(IDENTITY, Clip(), viewport, {}, 0))
 
 
 def _size(root: Element) -> Point | None:
@@ -68,22 +72,28 @@ def _size(root: Element) -> Point | None:
 
 
 class _Painter:
-    def __init__(self, svg: Svg, drawing: Drawing) -> None:
+    def __init__(self, svg: Svg, drawing: Drawing, later_pages: set[Element]) -> None:
         self._svg, self._drawing = svg, drawing
+        self._later_pages, self._finished = later_pages, list[Drawing]()
         self._styles = Styles(svg.root, drawing.count)
         self._by_id = {name: element for element in svg.root.iter() if (name := element.get("id"))}
         self._open: set[Element] = set()  # those that a `use` is drawing
         self._drawn: set[Element] = set()  # those with text
 
-    def paint_all(self, context: _Context) -> None:
+    def paint_all(self, context: _Context) -> list[Drawing]:
         """Draw the picture, and then, out of view, the text that it never shows."""
         self._paint(self._svg.root, context)
         for element in self._svg.root.iter(*(f"{{*}}{name}" for name in TEXTS)):
             outer = {local_name(ancestor) for ancestor in element.iterancestors()}
             if element not in self._drawn and outer.isdisjoint(TEXTS | NOT_TEXT):
                 self._paint(element, context._replace(clip=_NOWHERE))
+        return [*self._finished, self._drawing]
 
     def _paint(self, element: Element, outer: _Context, user: Element | None = None) -> None:
+        if element in self._later_pages:
+            self._later_pages.remove(element)
+            self._finished.append(self._drawing)
+            self._drawing = self._drawing.next_page()
         drawing, name = self._drawing, local_name(element)
         drawing.count(_ELEMENT_ITEMS + sum(len(value) for value in element.values()) // 20)
         if outer.depth > drawing.limits.nesting:
