@@ -85,6 +85,12 @@ def _text(tokens: Sequence[Token]) -> str:
     return "".join([token.text for token in tokens])
 
 
+def _is_equation(strip: Strip) -> bool:
+    """Whether a strip has a relation, and a variable or a fraction that is surely a formula's."""
+    has_algebra = any(token.is_sure and token.kind in (Kind.VARIABLE, Kind.LETTER, Kind.BAR) for token in strip.tokens)
+    return has_algebra and bool(_RELATION.search(_text(strip.tokens)))
+
+
 def _row(strip: Strip) -> _Row:
     first, *rest = pieces = spaced(strip.tokens, _NUMBER_GAP * strip.size)
     is_far = rest and rest[-1][0].left - pieces[-2][-1].right > _INDENT * strip.size
@@ -100,7 +106,12 @@ def _numbered(stack: Sequence[_Row], lone: dict[int, Strip]) -> Iterator[Display
 
     `lone` has the numbers on lines of their own that are still free, by their first and last place in the drawing.
     """
-    cuts = [at for at, row in enumerate(stack, 1) if row.number or row.strip.last + 1 in lone][:-1]
+    ends = [at for at, row in enumerate(stack, 1) if row.number or row.strip.last + 1 in lone]
+    # Lines that start with a relation carry on the one above, unless they lead to a number of their own.
+    cuts = [
+        next((at for at in range(end, following) if not _RELATION.match(stack[at].body.tokens[0].text)), end)
+        for end, following in pairwise(ends)
+    ]
     for start, stop in pairwise([0, *cuts, len(stack)]):
         rows = stack[start:stop]
         strips, number = [row.strip for row in rows], next((row.number for row in rows if row.number), [])
@@ -174,10 +185,10 @@ class _Page:
         return -1 < gap < _CLEARANCE or 0 < pitch < self._leading + ASCENT + DESCENT + _STACKED
 
     def _may_be(self, row: _Row) -> bool:
-        """Whether a strip is none of these: a caption, a list's item, a table's row, a line with an amount of money."""
+        """Whether a strip is none of these: a caption, a list's item, a table's row, a sum of money."""
         body = row.body
         text = " ".join(map(_text, spaced(body.tokens, _FLUSH * body.size)))
-        if CAPTION.match(text) or has_money(body.tokens):
+        if CAPTION.match(text) or (has_money(body.tokens) and not _is_equation(body)):
             return False
         first = body.tokens[0]
         has_marker = MARKER.match(text) and text[0] not in "-–−∗*·" and first.kind is not Kind.VARIABLE

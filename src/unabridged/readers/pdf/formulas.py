@@ -1,6 +1,7 @@
 """Takes a page's formulas out of its characters, and sets each among its lines as one word. Distances are in ems."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ _RULE_REACH, _FLUSH = 0.35, 0.18
 _SAME_BASELINE, _LINE_REACH = 0.3, 0.75
 #: In points: the thickest bar that is a picture, and the largest type.
 _THICKEST_BAR, _LARGEST = 1.5, 100
+#: In points: the longest piece of a curve that passes for a rule.
+_LONGEST_PIECE = 4
 #: Text that rises by more than this for each step is not on a line.
 _SLANT = 0.1
 #: How far a line of text reaches above and below its baseline.
@@ -56,16 +59,21 @@ def find(
         return []
     indexes = [at for word in _upright(words, turn) for at in range(words.firsts[word], words.lasts[word] + 1)]
     glyphs = [glyph for glyph in glyphs_at(page, text, indexes, turn) if _is_ordinary(glyph, layer)]
-    bars = [
-        rule
-        for rule in layer.horizontal_rules
-        if 0 < rule.start < rule.end < layer.width and 0 < rule.at < layer.height
-    ]
+    bars = _bars(layer)
     return [
-        _formula(found, words, styles, layer)
+        _formula(found, bars, words, styles, layer)
         for found in search(_with_nameless_math(glyphs), bars)
         if 2 * sum(glyph.at in struck for glyph in found.glyphs) < len(found.glyphs)
     ]
+
+
+def _bars(layer: TextLayer) -> list[Rule]:
+    """The horizontal rules on a page, but for short ones that meet end to end, as the pieces of a curve do."""
+    rules = [r for r in layer.horizontal_rules if 0 < r.start < r.end < layer.width and 0 < r.at < layer.height]
+    short = [rule for rule in rules if rule.end - rule.start < _LONGEST_PIECE]
+    ends = Counter((round(rule.at), round(end)) for rule in set(short) for end in (rule.start, rule.end))
+    pieces = {rule for rule in short if any(ends[round(rule.at), round(end)] > 1 for end in (rule.start, rule.end))}
+    return [rule for rule in rules if rule not in pieces]
 
 
 def _is_ordinary(glyph: Glyph, layer: TextLayer) -> bool:
@@ -81,8 +89,8 @@ def _upright(words: Words, turn: int) -> Iterator[int]:
             yield word
 
 
-def _formula(found: Found, words: Words, styles: Sequence[TextStyle], layer: TextLayer) -> PageFormula:
-    own = _rules_of(found, layer.horizontal_rules)
+def _formula(found: Found, bars: Sequence[Rule], words: Words, styles: Sequence[TextStyle], layer: TextLayer) -> PageFormula:
+    own = _rules_of(found, bars)
     latex, is_sound = parse(found.glyphs, own)
     if latex and found.number:
         number = "".join([glyph.text for glyph in found.number[1:-1]])
@@ -116,7 +124,7 @@ def _rules_of(found: Found, rules: Sequence[Rule]) -> list[Rule]:
     def is_flush(rule: Rule) -> bool:
         return all(any(abs(edge - end) < slack for edge in edges) for end in (rule.start, rule.end))
 
-    return [rule for rule in near if top < rule.at < bottom or is_flush(rule)]
+    return [rule for rule in near if (top < rule.at < bottom and left < rule.end and rule.start < right) or is_flush(rule)]
 
 
 def _indexes(glyph: Glyph, text: str) -> range:
