@@ -226,6 +226,26 @@ def test_a_table_with_sparklines_is_no_figure():
     assert markdown(lines(*ROWS, y=200, pitch=14) + sparks + grid) == TABLE
 
 
+def test_a_table_with_bars_beside_its_numbers_is_no_figure():
+    rows = ["Region        Oats  Share", "North         12", "South         35", "East          27", "West          18"]
+    bars = "".join(bar(170, 212 + 20 * at, 3 * value, 9) for at, value in enumerate([12, 35, 27, 18]))
+    found = markdown(lines(*rows, y=200, pitch=20) + bars)
+    assert "| South | 35 |" in found
+    assert "[figure]" not in found
+
+
+def test_a_label_that_is_drawn_in_pieces_is_whole():
+    pieces = text("NH", 150, 230) + text("4", 162, 233, size=7) + text("+", 162, 225, size=7)
+    assert "> NH<sub>4</sub><sup>+</sup>\n" in markdown(zigzag() + zigzag(110) + pieces + text(PROSE, 50, 500))
+
+
+def test_a_logo_on_the_rule_over_a_title_does_not_take_the_title():
+    logo = bar(50, 30, 30, 28) + path([(50, 58), (110, 25), (190, 58)]) + path([(60, 58), (130, 25), (180, 40)])
+    title = rule(50, 59, 500) + rule(549, 30, 1) + text("M40", 480, 50, size=20)
+    curve = path([(50, 500), (80, 503), (110, 510)])
+    assert "[figure]" not in markdown(logo + title + curve + text(PROSE, 50, 200))
+
+
 def test_a_table_of_drawn_ticks_is_no_figure():
     words = lines("Feature    Basic     Plus      Best", "Export", "Backup", "Support", y=200, pitch=20)
     grid = "".join(rule(45, y, 230) for y in range(186, 270, 20)) + path([(45, 186), (45, 266)], "0 0 0")

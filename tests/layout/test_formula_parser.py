@@ -103,6 +103,9 @@ FORMULAS = {
     r"\binom{n}{k}": [tall("(", 0), run("n", 6, -6.8), run("k", 6, 6.9), tall(")", 11)],
     r"\binom{m}{2}x": [run("("), run("m", 5, -4.5, SCRIPT), run("2", 5, 3.5, SCRIPT), run(")x", 8.5)],
     r"\begin{pmatrix} x \\ y \end{pmatrix}": [tall("(", 0), run("x", 6, -6), run("y", 6, 6), tall(")", 11)],
+    r"\begin{pmatrix} x \\ \hline y \end{pmatrix}": [
+        tall("(", 0), run("x", 11, -6), bar(6, 21), run("y", 11, 6), tall(")", 21)
+    ],
     r"\begin{bmatrix} a & b \\ c & d \end{bmatrix}": [
         hung("⎡", 0, -15, 6, -2), hung("⎣", 0, -3, 6, 10), hung("⎤", 26, -15, 32, -2), hung("⎦", 26, -3, 32, 10),
         run("a", 6, -6), run("b", 21, -6), run("c", 6, 6), run("d", 21, 6),

@@ -123,6 +123,25 @@ def test_aligned_lines_are_one_formula_unless_each_has_a_number():
     assert between_prose(numbered, 175) == [r"$$a = b + c \tag{1}$$", r"$$d = e + f \tag{2}$$"]
 
 
+def test_a_line_that_starts_with_a_relation_stays_with_the_numbered_line_above():
+    first = typeset("|a = b + c|", 190, 135) + typeset("(1)", 370, 135) + typeset("|= g|", 199.6, 150)
+    second = typeset("|d = e + f|", 190, 165) + typeset("(2)", 370, 165)
+    assert between_prose(first + second, 190) == [
+        r"$$\begin{aligned} a &= b + c \\ &= g \end{aligned} \tag{1}$$",
+        r"$$d = e + f \tag{2}$$",
+    ]
+
+
+def test_an_equation_may_hold_money_but_a_sum_of_money_is_none():
+    assert between_prose(typeset("|p = $5 * n|", 180, 140)) == [r"$$p = \$5 \times n$$"]
+    assert between_prose(typeset("|$15 = $5 * 3|", 170, 140)) == ["$15 = $5 × 3"]
+
+
+def test_the_pieces_of_a_ring_around_a_variable_are_no_lines_over_and_under_it():
+    ring = "".join(rule(x, y, 2.9, "0.4 w") for x in (50, 53, 56) for y in (92, 99.5))
+    assert read(typeset("|x^2| is the input") + ring) == "$x^{2}$ is the input"
+
+
 def test_formulas_side_by_side_stay_in_their_columns():
     def column(x, formula):
         line = "The survey counts every frog and newt"

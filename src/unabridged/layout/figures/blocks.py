@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from unabridged.layout.figures import pies, values
 from unabridged.layout.figures.drawings import Drawing
-from unabridged.layout.figures.labels import Label, axes, in_line, labels_of
+from unabridged.layout.figures.labels import Label, axes, in_line, labels_of, whole
 from unabridged.layout.figures.shapes import Shape, distance
 from unabridged.layout.figures.values import Name, Value
 from unabridged.layout.geometry import TextLayer, union
@@ -98,7 +98,7 @@ def _loose(labels: Sequence[Label], keys: Collection[Label] = ()) -> list[Block]
     taken = {label for axis in ticks for label in axis}
     legend = [label for label in labels if label in keys and label not in taken]
     rest = [label for label in labels if label not in taken and label not in legend]
-    names = values.wrapped(rest) if len(rest) <= _MOST_LABELS else [(label,) for label in rest]
+    names = values.wrapped(whole(rest)) if len(rest) <= _MOST_LABELS else [(label,) for label in rest]
     heads = {name[0]: name for name in names}
     rows = [sorted(row, key=lambda label: label.box[0]) for row in in_line(heads, lambda label: label.middle[1])]
     lines = [[heads[label] for label in row] for row in rows]

@@ -4,11 +4,12 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from copy import copy
 from itertools import groupby, pairwise
 from math import isclose
 
 from unabridged.layout.geometry import Line, TextLayer, middle_of, union
-from unabridged.layout.rows import LEAST_GUTTER
+from unabridged.layout.rows import LEAST_GUTTER, joined
 from unabridged.layout.text import is_unspaced, line_text
 from unabridged.model import Rectangle
 from unabridged.titles import FIGURE_CAPTION, TABLE_CAPTION
@@ -29,6 +30,8 @@ _LONG_LINE, _SHORT_LINE, _LEAST_LINES = 8, 4, 3
 _LINE_STEP, _HEADING_STEP, _INDENT = 1.65, 2.6, 2.2
 #: In ems: what is no further apart than this is in line, and a wider space than that parts two numbers.
 _IN_LINE, _WIDE_SPACE = 0.35, 0.45
+#: In ems: pieces that are closer than this are one word.
+_TOUCHING = 0.1
 #: The most pieces that are tried for the line above another.
 _MOST_TRIED = 100
 _LEAST_TICKS, _MOST_AXES = 3, 48
@@ -195,6 +198,27 @@ def without(layer: TextLayer, labels: Iterable[Label]) -> list[Line]:
                 run = list(group)
                 lines.append(line.cut(run[0], run[-1] + 1))
     return lines
+
+
+def whole(labels: Iterable[Label]) -> list[Label]:
+    """The labels, with those that touch as one, as a word and its subscript do that are drawn apart."""
+    found: list[Label] = []
+    for label in sorted(labels, key=lambda label: label.box[0]):
+        at = next((at for at, before in enumerate(found) if _touches(before, label)), None)
+        if at is not None and len(lines := joined([found[at].line, label.line])) == 1:
+            found[at] = both = copy(found[at])
+            both.line, both.box, both.is_value = lines[0], union([both.box, label.box]), False
+            both.middle = middle_of(both.box)[0], both.middle[1]
+        else:
+            found.append(label)
+    return found
+
+
+def _touches(before: Label, label: Label) -> bool:
+    em = max(before.size, label.size)
+    is_next = before.box[0] < label.box[0] < before.box[2] + _TOUCHING * em
+    is_level = is_next and abs(before.middle[1] - label.middle[1]) < em / 2
+    return is_level and before.is_upright and label.is_upright and not (before.is_value and label.is_value)
 
 
 def in_line(labels: Iterable[Label], edge: Callable[[Label], float]) -> list[list[Label]]:

@@ -194,8 +194,9 @@ class _Search:
 
     def _is_logo(self, part: Drawing, labels: Sequence[Label]) -> bool:
         """Whether its curves are small, lie in the margin, or only adorn a title or running text."""
-        if labels and all(label.size >= _TITLE_SIZE and not label.is_value for label in labels[:_MOST_NOTES]):
-            return not any(shape.kind in (Kind.BOX, Kind.FRAME) for shape in part.shapes)
+        has_title = labels and all(label.size >= _TITLE_SIZE and not label.is_value for label in labels[:_MOST_NOTES])
+        if has_title and not any(shape.kind in (Kind.BOX, Kind.FRAME) for shape in part.shapes):
+            return True
         if len(labels) > _MOST_NOTES:
             return False
         left, top, right, bottom = box = union([each.box for each in part.shapes if each.is_curved] or [part.box])

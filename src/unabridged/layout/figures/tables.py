@@ -32,7 +32,11 @@ def tables_in(drawing: Drawing, layer: TextLayer) -> Iterator[Rectangle]:
         [label for label in drawing.labels if label in rest and label.is_upright], lambda label: label.middle[1]
     )
     cells = [len(row) for row in rows if len(row) > 1]
-    if len(cells) < _TABLE_ROWS - 1 or (drawing.is_sure and sum(cells) < _TABLE_CELLS):
+    has_rows = len(cells) >= _TABLE_ROWS - 1 and (not drawing.is_sure or sum(cells) >= _TABLE_CELLS)
+    # Numbers that have neither names nor an axis may be a column of a table, beside bars that show them.
+    numbers = [row[0] for row in rows if len(row) == 1 and row[0].is_value]
+    is_column = not ticks and _TABLE_ROWS <= len(numbers) >= len(rows) - 1 and _is_one_column(numbers)
+    if not (has_rows or is_column):
         return
     _, top, _, bottom = in_layer(drawing.box, layer)
     charts = values.charts(drawing.labels, drawing.shapes, {})
@@ -43,8 +47,12 @@ def tables_in(drawing: Drawing, layer: TextLayer) -> Iterator[Rectangle]:
         held = [sum([holds(box, label.middle) for label in axis]) for axis in ticks]
         cuts_axis = any(0 < count < len(axis) for count, axis in zip(held, ticks, strict=True))
         is_of_ticks = drawing.is_sure and (cuts_axis or sum(held) > len(table.phrases) / 2)
-        if distance(box, drawing.box) < 0 and not is_of_ticks and _is_real(table, box, drawing):
+        if distance(box, drawing.box) < 0 and not is_of_ticks and (is_column or _is_real(table, box, drawing)):
             yield box
+
+
+def _is_one_column(labels: Sequence[Label]) -> bool:
+    return max([label.box[0] for label in labels]) < min([label.box[2] for label in labels])
 
 
 def is_title(label: Label, table: Rectangle, labels: Sequence[Label]) -> bool:

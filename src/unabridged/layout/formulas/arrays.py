@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from math import inf
+from operator import add
 
 from unabridged.latex import environment
 from unabridged.layout.formulas.boxes import OVERLAP, SMALLER, Box, Role, centred, columns, merged
@@ -122,7 +123,9 @@ def _filled(cells: Sequence[Box | None]) -> Sequence[Box | None]:
 def _array(name: str, rows: Sequence[Sequence[Box | None]], separator: str) -> Box:
     cells = [cell for each in rows for cell in each if cell]
     texts = (separator.join(cell.latex if cell else "" for cell in each) for each in map(_filled, rows))
-    box = merged(cells, environment(name, map(str.lstrip, texts)), cells[0])
+    rules = (r"\hline " * any(cell.is_under_rule for cell in each if cell) for each in rows)
+    box = merged(cells, environment(name, map(add, rules, map(str.lstrip, texts))), cells[0])
+    box.is_under_rule = False
     # A line of smaller type is a limit or a script that has not found its base, unless it is only fractions.
     sizes = [max(inf if cell.is_centred else cell.size for cell in each if cell) for each in rows]
     box.is_sound &= min(sizes) > SMALLER * max(cell.size for cell in cells)

@@ -58,6 +58,8 @@ class Box:
     is_centred: bool = False
     has_limits: bool = False
     is_sound: bool = True
+    #: Whether it stands under the line between two rows of a matrix.
+    is_under_rule: bool = False
     #: The top and bottom of a glyph's ink alone, and the middle of it from left to right.
     ink: tuple[float, float, float] | None = None
 
@@ -99,6 +101,7 @@ def merged(parts: Sequence[Box], latex: str, like: Box, role: Role = Role.ORDINA
     top, bottom = min(part.top for part in parts), max(part.bottom for part in parts)
     box = Box(latex, role, left, right, top, bottom, like.baseline, like.size, is_centred=like.is_centred)
     box.is_sound = all(part.is_sound for part in parts)
+    box.is_under_rule = any(part.is_under_rule for part in parts)
     box.ink = min(part.ink_top for part in parts), max(part.ink_bottom for part in parts), box.middle
     return box
 

@@ -43,6 +43,8 @@ from unabridged.layout.formulas.neighbours import (
 from unabridged.layout.formulas.rows import MOST_DEPTH, row
 from unabridged.layout.formulas.symbols import BARS, INTEGRALS, OPENING, join_words
 
+#: In ems: the line between the rows of a matrix reaches further than this past their ends.
+_CELL_MARGIN = 0.4
 #: In ems: an accent that is wider than this is a wide one; and how far one is shifted over a letter that leans.
 _WIDE, _SKEW = 0.52, 0.05
 #: The widest degree of a root in ems, and the share of the sign's height at which its hook lies.
@@ -219,6 +221,10 @@ def _rule(plane: Plane, rule: Box, depth: int) -> None:
             _root(plane, sign, rule, depth)
             return
     sides = [covered(plane, rule, side, BAR_GAP) for side in (ABOVE, BELOW)]
+    if all(sides) and _parts_rows(plane, rule, [*sides[0], *sides[1]]):
+        first = min(sides[1], key=LEFT)
+        plane.replace([rule, first], first).is_under_rule = True
+        return
     if any(_frame(plane, rule, parts, side, depth) for parts, side in zip(sides, (ABOVE, BELOW), strict=True) if parts):
         return
     above, below = (_group(side, em, depth) if side else None for side in sides)
@@ -238,6 +244,12 @@ def _rule(plane: Plane, rule: Box, depth: int) -> None:
         box = merged([base, rule], f"{command}{{{base.latex}}}", base)
         box.is_sound &= rule.width - base.width < em
         plane.replace([*sides[not above], rule], box)
+
+
+def _parts_rows(plane: Plane, rule: Box, parts: Sequence[Box]) -> bool:
+    """Whether a rule parts the rows of a matrix: it starts at a tall bracket, and overhangs more than a bar does."""
+    overhang = min(min(map(LEFT, parts)) - rule.left, rule.right - max(part.right for part in parts))
+    return overhang > _CELL_MARGIN * plane.em and any(box.role is Role.TALL for box in plane.around(rule, MEETING, 0))
 
 
 def _frame(plane: Plane, rule: Box, parts: Sequence[Box], side: int, depth: int) -> bool:
