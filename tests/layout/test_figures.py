@@ -235,8 +235,8 @@ def test_a_table_with_bars_beside_its_numbers_is_no_figure():
 
 
 def test_a_label_that_is_drawn_in_pieces_is_whole():
-    pieces = text("NH", 150, 230) + text("4", 162, 233, size=7) + text("+", 162, 225, size=7)
-    assert "> NH<sub>4</sub><sup>+</sup>\n" in markdown(zigzag() + zigzag(110) + pieces + text(PROSE, 50, 500))
+    pieces = text("NH", 150, 230) + text("4", 162, 232, size=7) + text("Inlet", 230, 270) + text("+", 162, 226, size=7)
+    assert "> NH<sub>4</sub> <sup>+</sup>\n" in markdown(zigzag() + zigzag(110) + pieces + text(PROSE, 50, 500))
 
 
 def test_a_logo_on_the_rule_over_a_title_does_not_take_the_title():

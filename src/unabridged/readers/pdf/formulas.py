@@ -89,7 +89,9 @@ def _upright(words: Words, turn: int) -> Iterator[int]:
             yield word
 
 
-def _formula(found: Found, bars: Sequence[Rule], words: Words, styles: Sequence[TextStyle], layer: TextLayer) -> PageFormula:
+def _formula(
+    found: Found, bars: Sequence[Rule], words: Words, styles: Sequence[TextStyle], layer: TextLayer
+) -> PageFormula:
     own = _rules_of(found, bars)
     latex, is_sound = parse(found.glyphs, own)
     if latex and found.number:
@@ -124,7 +126,9 @@ def _rules_of(found: Found, rules: Sequence[Rule]) -> list[Rule]:
     def is_flush(rule: Rule) -> bool:
         return all(any(abs(edge - end) < slack for edge in edges) for end in (rule.start, rule.end))
 
-    return [rule for rule in near if (top < rule.at < bottom and left < rule.end and rule.start < right) or is_flush(rule)]
+    return [
+        rule for rule in near if (top < rule.at < bottom and left < rule.end and rule.start < right) or is_flush(rule)
+    ]
 
 
 def _indexes(glyph: Glyph, text: str) -> range:
