@@ -228,14 +228,21 @@ def test_a_deleted_or_boilerplate_picture_is_not_read(runs):
     [
         lambda: word_file(p(PROSE, shown(properties="<w:vanish/>"))),
         lambda: web_page(attributes='style="display:none"'),
+        lambda: web_page().replace(b"<img", b'<img style="width:0;height:0"'),
+        lambda: web_page().replace(b"<img", b'<img style="max-height:1px"'),
         lambda: open_text(
             around='<text:span text:style-name="h">{}</text:span>', styles=odf.style("h", "text", 'text:display="none"')
         ),
     ],
-    ids=["docx", "html", "odt"],
+    ids=["docx", "html", "no size", "one pixel high", "odt"],
 )
 def test_the_words_of_a_hidden_picture_are_hidden(make, runs):
     assert "[hidden: Harbour dues]" in unabridged.extract(make()).markdown(all=True)
+
+
+def test_a_picture_that_a_mail_shows_as_a_dot_is_not_read(runs):
+    document = unabridged.extract(letter().replace(b"<img", b"<img width=1 height=1"))
+    assert (document.markdown().rpartition("\n\n")[2], runs) == ("See this:\n", [])
 
 
 def test_a_size_of_type_hides_no_picture(runs):

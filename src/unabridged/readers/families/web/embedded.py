@@ -14,6 +14,7 @@ from unabridged.readers.families.web.walk import Walker
 
 # An image that is no wider or no higher than this, in pixels, is a spacer or a tracker.
 _SPACER_PIXELS = 2
+_NO_ROOM = re.compile(r"0[a-z%]*|[12]px")
 # Programs fill in a missing description with the name of the file.
 _FILE_NAME = re.compile(r"\S+\.(?:jpe?g|png|gif|webp|svg)|(?:[^\s_-]+[_-]+){3,}[^\s_-]+", re.IGNORECASE)
 _NO_PAGE = ("about:", "javascript:", "data:")
@@ -28,9 +29,12 @@ _SYMBOL_FONT = re.compile(r"""[\s"']*(symbol|webdings|wingdings(?: [23])?)["']?\
 
 
 def image(walker: Walker, node: Node, context: Context) -> None:
-    if min(node.number("width", 100), node.number("height", 100)) <= _SPACER_PIXELS:
-        return
     alt, address = " ".join(node.get("alt").split()), node.get("src").strip()
+    if min(node.number("width", 100), node.number("height", 100)) <= _SPACER_PIXELS:
+        # A mail shows at its end the stored pictures that its body does not place.
+        if walker.picture and address and (stored := walker.picture(address)):
+            walker.flow.beside(stored, Context(Role.BOILERPLATE))
+        return
     if alt and not alt.isascii() and not any(map(str.isalnum, alt)):  # an emoji
         walker.flow.write(alt, context)
         return
@@ -46,7 +50,15 @@ def _show(walker: Walker, node: Node, stored: Figure, context: Context) -> None:
     """Adds a stored picture. One that is not displayed is hidden, and so is any text in it."""
     may_be_hidden = context.role is Role.BODY and spans.HIDDEN in context.styles
     is_hidden = may_be_hidden and any(map(_hides_pictures, (node, *node.ancestors())))
+    is_hidden |= context.role is Role.BODY and _is_shrunk(node)
     walker.flow.beside(stored, Context(Role.HIDDEN) if is_hidden else context)
+
+
+def _is_shrunk(node: Node) -> bool:
+    """Whether its style leaves a picture no room. Unlike text, it does not overflow."""
+    css = node.style.css
+    sizes = (css[name] for name in ("width", "height", "max-width", "max-height") if name in css)
+    return any(_NO_ROOM.fullmatch(size) for size in sizes) and "min-width" not in css and "min-height" not in css
 
 
 def _hides_pictures(node: Node) -> bool:
