@@ -31,7 +31,10 @@ class Raster:
     def where(self, image: Image.Image, lowest: int, highest: int = 255) -> int:
         """The mask of the pixels whose tones lie in this range."""
         bits = image.point(_table(lowest, highest), "1")
-        return int.from_bytes(bits.crop((0, 0, self.row, self.height)).tobytes())
+        if bits.size != (self.row, self.height):
+            bits = bits.crop((0, 0, self.row, self.height))
+        bits.paste(0, (self.width, 0, self.row, self.height))
+        return int.from_bytes(bits.tobytes())
 
     def image(self, mask: int) -> Image.Image:
         count = self.row * self.height

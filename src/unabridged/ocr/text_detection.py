@@ -129,6 +129,8 @@ _SHARE_OF_PHRASE, _SHARE_OF_SENTENCE, _SHARE_OF_PARAGRAPH = 0.97, 0.75, 0.55
 _LINES, _SHARE_OF_LINES = 100, 0.85
 #: So must all of one with fewer letters than this, which a logo with its tagline may have.
 _TAGLINE = 75
+#: Text on its side has at most half of its edges in what looks like upright words, and never this share.
+_SHARE_OF_UPRIGHT = 0.65
 #: The smallest letter that can be read has about this many pixels of edge.
 _EDGES_PER_LETTER = 8
 #: The words of a logo cover this share of the box around them all, which those of a table or a dialog do not.
@@ -226,9 +228,10 @@ def _other_views(image: Image.Image, finest: _View) -> Iterator[_View]:
     if finest.edges < _SENTENCE * _EDGES_PER_LETTER or not preprocess.is_paper(finest.image):
         return
     detail = preprocess.busiest_square(finest.image, _DETAIL_PIXELS)
-    turned = finest.image.crop(detail).transpose(Image.Transpose.TRANSPOSE)
-    yield _view(turned, finest.reduction)
-    yield _view(turned.reduce(2), 2 * finest.reduction)
+    if finest.share < _SHARE_OF_UPRIGHT:
+        turned = finest.image.crop(detail).transpose(Image.Transpose.TRANSPOSE)
+        yield _view(turned, finest.reduction)
+        yield _view(turned.reduce(2), 2 * finest.reduction)
     if reduction := finest.reduction // 2:
         left, top, right, bottom = (side * finest.reduction for side in detail)
         yield _view(image.reduce(reduction, (left, top, min(right, image.width), min(bottom, image.height))), reduction)
