@@ -24,7 +24,6 @@ _STEEPEST = 0.2
 _STROKES_PER_LETTER = 1.5
 #: Ascenders, accents and stops lie within this many pixels of their word.
 _REACH = 3
-_HALVED = [tone // 2 for tone in range(256)]
 
 
 class WordShape(NamedTuple):
@@ -48,8 +47,11 @@ class Shapes(NamedTuple):
 
 def find(image: Image.Image, contrast: int) -> Shapes:
     """The words whose edges are steps of more than `contrast` grey levels. None where most edges are far from any."""
-    raster = Raster((image.width - 1, image.height - 1), 2 * _GAP)
-    darker, lighter, level = _steps(image, contrast, raster)
+    width, height = image.width - 1, image.height - 1
+    raster = Raster((width, height), 2 * _GAP)
+    here, right, below = (image.crop((x, y, raster.row + x, height + y)) for x, y in ((0, 0), (1, 0), (0, 1)))
+    steps = ImageChops.subtract(here, right), ImageChops.subtract(right, here), ImageChops.difference(here, below)
+    darker, lighter, level = (raster.where(each, contrast + 1) for each in steps)
     upright_rules = raster.opened(darker, 1, _UPRIGHT_RULE) | raster.opened(lighter, 1, _UPRIGHT_RULE)
     rules = raster.grown(upright_rules, 1, 0) | raster.grown(raster.opened(level, _LEVEL_RULE, 1), 0, 1)
     upright = (darker | lighter) & ~rules
@@ -68,21 +70,6 @@ def find(image: Image.Image, contrast: int) -> Shapes:
                 inside[start:end] = b"1" * (end - start)
     in_words = edges & raster.grown(int(inside, 2), _REACH, _REACH)
     return Shapes(words, in_words.bit_count() / max(edges.bit_count(), 1), edges.bit_count())
-
-
-def _steps(image: Image.Image, contrast: int, raster: Raster) -> tuple[int, int, int]:
-    """The masks of the pixels whose right neighbour is darker, is lighter, and whose lower one is either.
-
-    In half the range of tones, a difference that wraps around keeps its sign, and Pillow finds that six times as fast.
-    """
-    halved, least = image.point(_HALVED), contrast // 2 + 1
-    here, right, below = (halved.crop((x, y, raster.row + x, raster.height + y)) for x, y in ((0, 0), (1, 0), (0, 1)))
-    across, down = ImageChops.subtract_modulo(here, right), ImageChops.subtract_modulo(here, below)
-    return (
-        raster.where(across, least, 127),
-        raster.where(across, 128, 256 - least),
-        raster.where(down, least, 256 - least),
-    )
 
 
 def _word(runs: list[Run], strokes: str, bends: str, raster: Raster) -> WordShape | None:
