@@ -67,6 +67,21 @@ def column_chart(has_values=True):
     return image
 
 
+def gridded_chart():
+    """Values over the columns, before a dashed grid."""
+    image = Image.new("L", (900, 560), 255)
+    pen = ImageDraw.Draw(image)
+    for x in range(20, 880, 16):
+        for y in 40, 480:
+            pen.line((x, y, x + 8, y), 120)
+    for at, (name, value) in enumerate(COLUMNS.items()):
+        middle = 100 + 140 * at
+        pen.rectangle((middle - 45, 500 - value, middle + 45, 500), 70)
+        pen.text((middle, 515), name, 0, anchor="mt", font_size=18)
+        pen.text((middle, 494 - value), f"${value}.50", 0, anchor="mb", font_size=18)
+    return image
+
+
 def among_text(image, y=150, over=""):
     placed = draw("Scan", 50, y, 200, image.height * 200 / image.width)
     return text(ABOVE, y=y - 30) + placed + over + text(BELOW, y=y + 160)
@@ -83,6 +98,7 @@ def among_text(image, y=150, over=""):
         line("Amount due: 4,210.00 in all"),
         picture().rotate(7, fillcolor=255),
         column_chart(),
+        gridded_chart(),
     ],
 )
 def test_a_picture_of_text_is_told(image):
@@ -155,9 +171,9 @@ def test_a_framed_chart_gives_its_values_its_ticks_and_its_turned_title():
     assert losses(document) == []
 
 
-@pytest.mark.parametrize(("second", "is_kept"), [(("22%", 0.9), True), (("27%", 0.9), False), (("22%", 0.6), False)])
-def test_an_unsure_label_is_kept_if_a_second_reading_confirms_it(second, is_kept):
-    answers = iter([("22%", 0.6), second])
+@pytest.mark.parametrize(("second", "is_kept"), [(("22%", 0.9), True), (("22%", 0.6), False)])
+def test_an_unsure_label_is_kept_if_a_second_reading_is_sure(second, is_kept):
+    answers = iter([("2.2%", 0.6), second])
 
     def recognize(*_):
         label, confidence = next(answers)

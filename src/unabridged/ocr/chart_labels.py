@@ -4,7 +4,7 @@ Each is cut out, and all are set one under another for a single run of the engin
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PIL import Image, ImageFilter, ImageOps
@@ -101,7 +101,7 @@ def _without_ticks(raster: Raster, ink: int) -> int:
 
 def _turned_title(raster: Raster, ink: int) -> list[Box]:
     """The box of the title that runs up the left of everything else, if there is one."""
-    marks = raster.boxes(raster.closed(ink, _ACCENT, _SPACE))
+    marks = raster.boxes(raster.closed(ink, _LOWEST_LABEL, 2 * _SPACE))
     first, *rest = sorted(box for box in marks if box[3] - box[1] >= _LOWEST_LABEL) or [(0, 0, 0, 0)]
     width, height = first[2] - first[0], first[3] - first[1]
     is_first = all(box[0] >= first[2] for box in rest)
@@ -138,8 +138,8 @@ def _is_shape(mark: Image.Image, paper: int) -> bool:
     return is_wide and down <= _MOST_MEETINGS * mark.width and across <= _MOST_MEETINGS * mark.height
 
 
-def read(image: Image.Image, labels: Sequence[Label], recognize: Callable[[Image.Image], list[Row]]) -> Iterator[Row]:
-    """The rows that the engine reads in the labels, at their places in the image. A turned one ends at its place."""
+def read(image: Image.Image, labels: Sequence[Label], recognize: Callable[[Image.Image], list[Row]]) -> list[list[Row]]:
+    """The rows that the engine reads in each label, at their places in the image. A turned one ends at its place."""
     paper = preprocess.paper_tone(image)
     pieces, corners = [], []
     for (left, top, right, bottom), is_turned in labels:
@@ -152,6 +152,7 @@ def read(image: Image.Image, labels: Sequence[Label], recognize: Callable[[Image
     sheet = Image.new("L", (max(piece.width for piece in pieces) + 2 * margin, pitch * len(pieces)), paper)
     for at, piece in enumerate(pieces):
         sheet.paste(piece, (margin, at * pitch + margin))
+    found: list[list[Row]] = [[] for _ in labels]
     for row in recognize(sheet):
         at = min(int(row.words[0].box[1] + row.words[0].box[3]) // 2 // pitch, len(labels) - 1)
         x, y = corners[at][0] - margin, corners[at][1] - margin - at * pitch
@@ -159,7 +160,8 @@ def read(image: Image.Image, labels: Sequence[Label], recognize: Callable[[Image
             word._replace(box=(word.box[0] + x, word.box[1] + y, word.box[2] + x, word.box[3] + y))
             for word in row.words
         ]
-        yield row._replace(words=words, baseline=row.baseline + y)
+        found[at].append(row._replace(words=words, baseline=row.baseline + y))
+    return found
 
 
 def _without_halo(label: Image.Image, paper: int) -> Image.Image:

@@ -78,12 +78,14 @@ def _chart(image: Image.Image, recognize: Recognize) -> OcrResult | None:
     if not (labels := chart_labels.find(image)):
         return None
     read = chart_labels.read(image, labels, lambda sheet: recognize(sheet, True))
-    rows = [row for row in read if any(map(_has_letter, row.words))]
-    again: list[Word] = []
-    if any(word.confidence < _SURE_LABEL and _says_something(word) for row in rows for word in row.words):
-        read = chart_labels.read(image, labels, lambda sheet: recognize(sheet.filter(_SOFTER), True))
-        again = [word for row in read for word in row.words]
-    sure = _where(rows, lambda word: any(_confirms(other, word) for other in (word, *again)))
+    if any(map(_is_in_doubt, read)):
+        again = chart_labels.read(image, labels, lambda sheet: recognize(sheet.filter(_SOFTER), True))
+        read = [
+            second if _is_in_doubt(first) and _count_sure(second) > _count_sure(first) else first
+            for first, second in zip(read, again, strict=True)
+        ]
+    rows = [row for label in read for row in label if any(map(_has_letter, row.words))]
+    sure = _where(rows, lambda word: word.confidence >= _SURE_LABEL)
     found, everything = (sum(_says_something(word) for row in each for word in row.words) for each in (sure, rows))
     if (lost := everything - found) >= found:
         return None
@@ -92,11 +94,12 @@ def _chart(image: Image.Image, recognize: Recognize) -> OcrResult | None:
     return OcrResult(Outcome.READ, loss if lost else None, sure, quality.confidence_of(sure), image.size)
 
 
-def _confirms(reading: Word, label: Word) -> bool:
-    """Whether it is a sure reading of the same word in the same place."""
-    x, y = (label.box[0] + label.box[2]) / 2, (label.box[1] + label.box[3]) / 2
-    is_there = reading.box[0] <= x <= reading.box[2] and reading.box[1] <= y <= reading.box[3]
-    return is_there and reading.text == label.text and reading.confidence >= _SURE_LABEL
+def _is_in_doubt(label: Sequence[Row]) -> bool:
+    return any(word.confidence < _SURE_LABEL and _says_something(word) for row in label for word in row.words)
+
+
+def _count_sure(label: Sequence[Row]) -> int:
+    return sum(word.confidence >= _SURE_LABEL and _says_something(word) for row in label for word in row.words)
 
 
 def _says_something(label: Word) -> bool:

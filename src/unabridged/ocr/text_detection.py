@@ -250,6 +250,8 @@ def _is_text(view: _View) -> bool:
         return view.share >= _SHARE_OF_PARAGRAPH
     if view.letters < _PHRASE:
         return False
+    if view.letters >= _SENTENCE and view.share >= _SHARE_OF_PARAGRAPH and _prints_values(view):
+        return True  # a grid takes a share of a chart's edges
     is_compact = _area(view.words) >= _COMPACT * _area_around(view.words)
     if view.letters >= _SENTENCE:
         least = _SHARE_OF_LINES if is_compact and view.letters < _TAGLINE else _SHARE_OF_SENTENCE
@@ -277,13 +279,18 @@ def _count_lines(words: Sequence[WordShape]) -> int:
     return 1 + sum(below.top >= above.bottom for above, below in pairwise(sorted(words, key=lambda word: word.top)))
 
 
+def _prints_values(view: _View) -> bool:
+    """Whether it is a chart with values over its columns."""
+    paper = preprocess.paper_tone(view.image.crop(_box_around(view.words)))
+    values = (word for word in view.words if _tops_column(view.image, word, paper))
+    return sum(not _is_on_fill(view.image, word, paper) for word in values) >= _LEAST_VALUES
+
+
 def _is_labelled_artwork(view: _View) -> bool:
-    """Whether the words are the labels of a chart that prints no values, or the name beside an emblem."""
+    """Whether the words are the labels of a chart, or the name beside an emblem."""
     image, words, box = view.image, view.words, _box_around(view.words)
     paper = preprocess.paper_tone(image.crop(box))
     on_fill = [word for word in words if _is_on_fill(image, word, paper)]
-    if sum(_tops_column(image, word, paper) for word in words if word not in on_fill) >= _LEAST_VALUES:
-        return False
     if _area(words) < _SCATTERED * _area_around(words) and view.share < _SHARE_OF_SCATTERED:
         return True
     is_shaded = sum(word.letters for word in on_fill) >= _LEAST_ON_FILL * view.letters
