@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress, pairwise, product
+from math import floor
 from operator import attrgetter
 
 from unabridged.layout.formula_search.tokens import ASCENT, DESCENT, Kind, Token
@@ -72,17 +73,22 @@ class _Grid:
         self._squares: dict[tuple[int, int], list[Token]] = defaultdict(list)
         for token in tokens:
             for square in _squares(token.left, token.top, token.right, token.bottom):
-                if len(self._squares[square]) < _MOST_IN_SQUARE:
-                    self._squares[square].append(token)
+                if len(held := self._squares[square]) < _MOST_IN_SQUARE:
+                    held.append(token)
 
     def touching(self, left: float, top: float, right: float, bottom: float) -> list[Token]:
-        near = {each: None for square in _squares(left, top, right, bottom) for each in self._squares.get(square, ())}
-        return [t for t in near if t.left <= right and left <= t.right and t.top <= bottom and top <= t.bottom]
+        near = {
+            token: None
+            for square in _squares(left, top, right, bottom)
+            for token in self._squares.get(square, ())
+            if token.top <= bottom and top <= token.bottom and token.left <= right and left <= token.right
+        }
+        return list(near)
 
 
 def _squares(left: float, top: float, right: float, bottom: float) -> Iterator[tuple[int, int]]:
-    across, down = (range(int(a // _SQUARE), int(b // _SQUARE) + 1) for a, b in ((left, right), (top, bottom)))
-    return product(across, down)
+    across = range(floor(left / _SQUARE), floor(right / _SQUARE) + 1)
+    return product(across, range(floor(top / _SQUARE), floor(bottom / _SQUARE) + 1))
 
 
 class _Groups:
@@ -109,7 +115,7 @@ def strips_of(tokens: Sequence[Token], rules: Sequence[Rule]) -> list[Strip]:
     grid = _Grid(tokens)
     fractions = [found for rule in rules if (found := _fraction(rule, grid))]
     tokens = [*tokens, *(bar for bar, _ in fractions)]
-    grid, groups = _Grid(tokens), _Groups(tokens)
+    grid, groups = _Grid(tokens) if fractions else grid, _Groups(tokens)
     for bar, parts in fractions:
         for part in parts:
             part.in_fraction = True

@@ -15,6 +15,7 @@ from unabridged.parsers.pdf.library import Handle, raw, unchecked
 #: The forms (ISO 32000-1, 8.10) that an object stands in, the innermost first.
 Forms = tuple[Handle, ...]
 Matrix = tuple[float, float, float, float, float, float]
+Point = tuple[float, float]
 #: Left, bottom, right and top, in the file's coordinates.
 Bounds = tuple[float, float, float, float]
 #: Red, green, blue and opacity, from 0 to 255.
@@ -30,12 +31,14 @@ _draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
 _loose_box = unchecked(raw.FPDFText_GetLooseCharBox)
 _character_matrix = unchecked(raw.FPDFText_GetMatrix)
 _origin = unchecked(raw.FPDFText_GetCharOrigin)
+_ink = unchecked(raw.FPDFText_GetCharBox)
+_point = unchecked(raw.FPDFPathSegment_GetPoint)
 _font_size = unchecked(raw.FPDFText_GetFontSize)
 _object_font_size = unchecked(raw.FPDFTextObj_GetFontSize)
 
 _BATCH = 256
-_BOX, _SETTING = struct.Struct("4f"), struct.Struct("4f8x2d")
-_COLOUR = struct.Struct("4I")
+_BOX, _INK, _SETTING = struct.Struct("4f"), struct.Struct("4d"), struct.Struct("4f8x2d")
+_COLOUR, _POINT, _ORIGIN = struct.Struct("4I"), struct.Struct("2f8x"), struct.Struct("2d")
 _BLACK: Colour = (0, 0, 0, 255)
 # The lock that guards pdfium guards these too.
 _BUFFER = ctypes.create_string_buffer(_BATCH * _BOX.size)
@@ -73,6 +76,34 @@ def of_characters(text: Handle, indexes: Sequence[int]) -> list[Sequence[float]]
         deque(map(_loose_box, repeat(text), batch, _TO_SIDES[0]), maxlen=0)
         floats.frombytes(_BYTES[: len(batch) * _BOX.size])
     return [floats[0::4], floats[3::4], floats[2::4], floats[1::4]]
+
+
+def origins(text: Handle, indexes: Sequence[int]) -> list[Point]:
+    """The origins of some characters."""
+    found: list[Point] = []
+    for batch in _batches(indexes):
+        deque(map(_origin, repeat(text), batch, *_TO_SIDES[::2]), maxlen=0)
+        found += _ORIGIN.iter_unpack(_BYTES[: len(batch) * _ORIGIN.size])
+    return found
+
+
+def inks(text: Handle, indexes: Sequence[int]) -> list[Bounds]:
+    """The bounds of the ink of some characters."""
+    found: list[Bounds] = []
+    to_left, to_bottom, to_right, to_top = (_TO_SIDES[side][at::2] for at in (0, 1) for side in (0, 2))
+    for batch in _batches(indexes, _BATCH // 2):
+        deque(map(_ink, repeat(text), batch, to_left, to_right, to_bottom, to_top), maxlen=0)
+        found += _INK.iter_unpack(_BYTES[: len(batch) * _INK.size])
+    return found
+
+
+def points(segments: Sequence[Handle]) -> list[Point]:
+    """The point of each of a path's segments."""
+    found: list[Point] = []
+    for batch in _batches(segments):
+        deque(map(_point, batch, _TO_SIDES[0], _TO_SIDES[1]), maxlen=0)
+        found += _POINT.iter_unpack(_BYTES[: len(batch) * _POINT.size])
+    return found
 
 
 def setting(text: Handle, index: int) -> tuple[float, float, float, float, float]:
@@ -131,8 +162,8 @@ def pixel_count(image: Handle) -> int:
     return width.value * height.value
 
 
-def _batches(items: Sequence[Any]) -> list[Sequence[Any]]:
-    return [items] if len(items) <= _BATCH else [items[at : at + _BATCH] for at in range(0, len(items), _BATCH)]
+def _batches(items: Sequence[Any], size: int = _BATCH) -> list[Sequence[Any]]:
+    return [items] if len(items) <= size else [items[at : at + size] for at in range(0, len(items), size)]
 
 
 def around(quad: Handle) -> Bounds:

@@ -55,7 +55,7 @@ def corrected(page: Handle, text: str, objects: Sequence[Handle]) -> Corrected:
     by_glyph = defaultdict(list)
     for at in {*unmapped, *private, *_foreign(page, text, objects)}:
         # pdfium gives its own spaces the font of their neighbours, and many glyphs may have U+FFFD.
-        if not _is_generated(page, at) and (font := _font_at(page, at)):
+        if not _is_generated(page, at) and (font := font_at(page, at)):
             by_glyph[font, text[at], _is_unmapped(page, at), at if text[at] == "\ufffd" else 0].append(at)
     for (font, character, is_code, _), indexes in by_glyph.items():
         if meaning := _meaning(page, indexes[0], character, bool(is_code), program(font)):
@@ -111,7 +111,7 @@ def _meaning(page: Handle, at: int, character: str, is_code: bool, program: byte
     """The character for a glyph; nothing if it is not known."""
     from unabridged.parsers.pdf import font_programs, glyph_names
 
-    font_name = _name(_font_at(page, at))
+    font_name = _name(font_at(page, at))
     if not is_code and (published := glyph_names.by_private_code(character, font_name)):
         return published
     encoding = _tex_encoding(font_name)
@@ -144,14 +144,15 @@ def _undoubled(page: Handle, text: str, program_of: Callable[[int], bytes]) -> I
         from unabridged.parsers.pdf import font_programs, glyph_names
 
         letter = match[1]
-        if "CambriaMath" in _name(font := _font_at(page, first)):
+        if "CambriaMath" in _name(font := font_at(page, first)):
             program = font_programs.read(program_of(font))
             names = program.matching(_ink(page, first))
             letter = (len(names) == 1 and glyph_names.by_cambria_number(program.names[names[0]])) or letter
         yield from enumerate(letter.ljust(len(match[0]), STAND_INS[""]), first)
 
 
-def _font_at(page: Handle, at: int) -> int:
+def font_at(page: Handle, at: int) -> int:
+    """The address of a character's font; 0 if it has none."""
     return _font(from_address(_object(page, at))) or 0
 
 

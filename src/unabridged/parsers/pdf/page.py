@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 from unabridged.errors import DamagedError
 from unabridged.limits import Limits
 from unabridged.model import Rectangle
-from unabridged.parsers.pdf import boxes, corrections
-from unabridged.parsers.pdf.boxes import Bounds, Colour, Forms, Matrix, Objects
+from unabridged.parsers.pdf import boxes, corrections, shapes
+from unabridged.parsers.pdf.boxes import Bounds, Colour, Forms, Matrix, Objects, Point
 from unabridged.parsers.pdf.library import Handle, address_of, from_address, left_out, light_handles, raw, unchecked
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ _FIRST_EAST_ASIAN = 0x2E80
 _LEAST_WIDTH = 0.01
 #: ISO 32000-1, 9.8.2: the flag of a font that has only the standard Latin characters.
 _NONSYMBOLIC = 1 << 5
+#: A page remembers the subpaths that it was asked for, up to this many points.
+_KEPT_POINTS = 30_000
 _FORM = raw.FPDF_PAGEOBJ_FORM
 
 _unicode = unchecked(raw.FPDFText_GetUnicode)
@@ -98,6 +100,8 @@ class Page:
         #: By their type, in that order. A form stands as what it holds.
         self.objects = by_type(_page_objects(self.handle, range(raw.FPDFPage_CountObjects(self.handle))), self.order)
         self._bounds: dict[int, list[Bounds]] = {}
+        self._subpaths: dict[int, list[list[Point]]] = {}
+        self._points = 0
         self._copies: list[Handle] = []
         #: The text objects that stand elsewhere while pdfium reads the characters, by index, each with its matrix.
         self.moved: dict[int, Matrix] = {}
@@ -228,6 +232,15 @@ class Page:
             self._bounds[kind] = boxes.of_objects(self.objects[kind].handles, self.objects[kind].nests)
         return self._bounds[kind]
 
+    def subpaths(self, at: int) -> Sequence[Sequence[Point]]:
+        """The points of each subpath of a path, by its index. Both check boxes and figures are sought among them."""
+        if (found := self._subpaths.get(at)) is None:
+            found = shapes.subpaths(*self.objects[raw.FPDF_PAGEOBJ_PATH][at])
+            self._points += sum(map(len, found))
+            if self._points <= _KEPT_POINTS:
+                self._subpaths[at] = found
+        return found
+
     @property
     def box(self) -> Bounds:
         """The crop box."""
@@ -242,7 +255,8 @@ class Page:
         """A box in the file's coordinates, as measured from the top left corner after some quarter turns clockwise."""
         x, y, width, height = self.frame
         left, bottom, right, top = bounds
-        return turned((left - x, y - top, right - x, y - bottom), width, height, turns)
+        box = left - x, y - top, right - x, y - bottom
+        return turned(box, width, height, turns) if turns else box
 
     def all_rotated(self, found: Sequence[Bounds], turns: int) -> list[Rectangle]:
         return list(self.each_rotated(found, turns))

@@ -3,12 +3,12 @@
 import ctypes
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import filterfalse, repeat
+from itertools import filterfalse, pairwise, repeat
 from operator import itemgetter
 from typing import NamedTuple
 
 from unabridged.parsers.pdf import boxes
-from unabridged.parsers.pdf.boxes import Bounds, Forms, Matrix
+from unabridged.parsers.pdf.boxes import Bounds, Forms, Matrix, Point
 from unabridged.parsers.pdf.library import Handle, address_of, raw, unchecked
 
 #: In points: a taller box is not filed by its height.
@@ -22,25 +22,19 @@ _MOST_WORK, _NEAR_WORK = 4_000_000, 40
 #: A visible area with more outlines is not worked out.
 _MOST_OUTLINES = 8
 
-Point = tuple[float, float]
-
 _clip = unchecked(raw.FPDFPageObj_GetClipPath)
 _count_clips = unchecked(raw.FPDFClipPath_CountPaths)
 _count_clip_segments = unchecked(raw.FPDFClipPath_CountPathSegments)
 _clip_segment = unchecked(raw.FPDFClipPath_GetPathSegment)
 _count_segments = unchecked(raw.FPDFPath_CountSegments)
 _segment = unchecked(raw.FPDFPath_GetPathSegment)
-_point = unchecked(raw.FPDFPathSegment_GetPoint)
 _step = unchecked(raw.FPDFPathSegment_GetType)
-
-# The lock that guards pdfium guards these too.
-_XY = (ctypes.c_float * 2)()
-_TO_X, _TO_Y = ctypes.byref(_XY), ctypes.byref(_XY, 4)
 
 
 def shared(one: Bounds, other: Bounds) -> Bounds:
     """The intersection of two boxes, which may be empty."""
-    return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
+    (left, bottom, right, top), (x, y, u, v) = one, other  # `max` and `min` take four times as long
+    return x if x > left else left, y if y > bottom else bottom, u if u < right else right, v if v < top else top
 
 
 def area(box: Bounds) -> float:
@@ -58,6 +52,11 @@ def holds_centre(outer: Bounds, inner: Bounds) -> bool:
 def enclosing(found: Iterable[Bounds]) -> Bounds:
     lefts, bottoms, rights, tops = zip(*found, strict=True)
     return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def around(points: Iterable[Point]) -> Bounds:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def likeness(one: Bounds, other: Bounds) -> float:
@@ -106,13 +105,14 @@ class BoxIndex:
 class Outline:
     """A path as straight edges. A curve stands as the lines between its control points, and lies in their box."""
 
-    def __init__(self, segments: Iterable[Handle], matrix: Matrix) -> None:
-        loops, curves = _walk(segments, matrix)
-        self._curves = [enclosing(point * 2 for point in curve) for curve in curves]
+    def __init__(self, segments: Sequence[Handle], matrix: Matrix) -> None:
+        points, steps = _walk(segments, matrix)
+        ends = [at for at, step in enumerate(steps) if step == raw.FPDF_SEGMENT_BEZIERTO][2::3]
+        self._curves = [around(points[max(at - 3, 0) : at + 1]) for at in ends]
         #: Each from one point to the next. Each subpath is closed.
-        self.edges = [(*loop[at - 1], *point) for loop in loops for at, point in enumerate(loop)]
+        self.edges = [(*loop[at - 1], *point) for loop in _loops(points, steps) for at, point in enumerate(loop)]
         self.edges = [edge for edge in self.edges if edge[:2] != edge[2:]]
-        self.box = enclosing([point * 2 for loop in loops for point in loop] or [(0, 0, 0, 0)])
+        self.box = around(points or [(0, 0)])
         self.is_intricate = len(self.edges) > _MOST_SEGMENTS
         self.is_rectangle = len(self.edges) == 4 and all(x == u or y == v for x, y, u, v in self.edges)
 
@@ -133,29 +133,25 @@ class Outline:
 
 def subpaths(path: Handle, forms: Forms) -> list[list[Point]]:
     """The points of each subpath. A curve stands as its control points."""
-    return _walk(_segments(path), boxes.matrix_of((path, *forms)))[0]
+    return _loops(*_walk(_segments(path), boxes.matrix_of((path, *forms))))
 
 
-def _segments(path: Handle) -> Iterable[Handle]:
-    return map(_segment, repeat(path), range(_count_segments(path)))
+def _segments(path: Handle) -> list[Handle]:
+    return list(map(_segment, repeat(path), range(_count_segments(path))))
 
 
-def _walk(segments: Iterable[Handle], matrix: Matrix) -> tuple[list[list[Point]], list[list[Point]]]:
-    """The points of each subpath, and the four of each curve."""
+def _walk(segments: Sequence[Handle], matrix: Matrix) -> tuple[list[Point], list[int]]:
+    """The point of each segment, and its FPDF_SEGMENT type. A curve is three segments."""
     a, b, c, d, e, f = matrix
-    loops: list[list[Point]] = []
-    curves, controls = [], 0
-    for segment in segments:
-        _point(segment, _TO_X, _TO_Y)
-        u, v = _XY[:]
-        step = _step(segment)
-        if not loops or step == raw.FPDF_SEGMENT_MOVETO:
-            loops.append([])
-        loops[-1].append((a * u + c * v + e, b * u + d * v + f))
-        controls = controls % 3 + 1 if step == raw.FPDF_SEGMENT_BEZIERTO else 0
-        if controls == 3:
-            curves.append(loops[-1][-4:])
-    return loops, curves
+    return [(a * u + c * v + e, b * u + d * v + f) for u, v in boxes.points(segments)], list(map(_step, segments))
+
+
+def _loops(points: list[Point], steps: Sequence[int]) -> list[list[Point]]:
+    """A path's points, cut before each move."""
+    if raw.FPDF_SEGMENT_MOVETO not in steps[1:]:
+        return [points] if points else []
+    starts = [at for at, step in enumerate(steps) if step == raw.FPDF_SEGMENT_MOVETO or not at]
+    return [points[start:stop] for start, stop in pairwise([*starts, len(points)])]
 
 
 def runs_through(box: Bounds, edges: Iterable[Bounds]) -> bool:
@@ -222,7 +218,7 @@ class Clips:
             key = address_of(_clip_segment(clip, at, 0))
             if key not in self._outlines:
                 segments = map(_clip_segment, repeat(clip), repeat(at), range(_count_clip_segments(clip, at)))
-                self._outlines[key] = Outline(segments, boxes.matrix_of(forms))
+                self._outlines[key] = Outline(list(segments), boxes.matrix_of(forms))
             found.append(self._outlines[key])
         return found
 

@@ -16,10 +16,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 from unabridged.layout.geometry import Line, middle_of, side_of, union
 from unabridged.model import Rectangle
-from unabridged.parsers.pdf.boxes import draw_mode
+from unabridged.parsers.pdf.boxes import Point, draw_mode
 from unabridged.parsers.pdf.library import Handle, raw, unchecked
 from unabridged.parsers.pdf.page import Page
-from unabridged.parsers.pdf.shapes import Point, grown, holds_centre, subpaths
+from unabridged.parsers.pdf.shapes import grown, holds_centre
 from unabridged.readers.pdf import checkbox_labels
 from unabridged.readers.pdf.checkbox_labels import Sign, Surroundings
 from unabridged.readers.pdf.rules import Graphics
@@ -99,7 +99,7 @@ def _small_shapes(page: Page, turn: int) -> list[_Shape]:
     found: list[_Shape] = []
     for at in chosen if len(chosen) <= _MOST_PATHS else ():
         if _count(paths[at][0]) <= _MOST_POINTS:
-            placed = [_rotated(page, points, turn) for points in subpaths(*paths[at]) if len(points) > 1]
+            placed = [_rotated(page, points, turn) for points in page.subpaths(at) if len(points) > 1]
             if outlines := [(box, points) for points in placed if _may_matter(box := _around(points), points)]:
                 found += _shapes(paths[at][0], outlines, at)
     return found

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from unabridged.layout.geometry import HYPHEN
 from unabridged.model import Block, Gap, Notice, Omission, OmissionCode, Reason, Text, Unit, descend
+from unabridged.parsers.pdf.corrections import font_at
 from unabridged.parsers.pdf.library import Handle, has_program, raw, spelled_out
 from unabridged.parsers.pdf.page import Page
 
@@ -132,7 +133,7 @@ def _resolved(page: Page, unmapped: list[int]) -> tuple[dict[int, str], list[Blo
 
     by_font = defaultdict(list)
     for index in unmapped:
-        by_font[_font_key(page, index)].append(index)
+        by_font[font_at(page.text, index)].append(index)
     resolved: dict[int, str] = {}
     notices: list[Block] = []
     for indexes in by_font.values():
@@ -207,11 +208,6 @@ _X_HEIGHT = 0.7
 #: A font's codes are ASCII when at least this many different glyphs can be checked, and this share have the shape.
 _LEAST_GLYPHS = 4
 _LEAST_AGREEMENT = 0.85
-
-
-def _font_key(page: Page, index: int) -> int | None:
-    """A key for the font of a character. A Type 3 font has no name to go by."""
-    return ctypes.cast(font_of(page, index), ctypes.c_void_p).value
 
 
 def _symbol(page: Page, index: int) -> str:

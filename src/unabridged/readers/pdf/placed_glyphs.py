@@ -2,9 +2,9 @@
 
 import ctypes
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import repeat, takewhile
 
 from unabridged.layout.formulas.glyph import Font, FontKind, Glyph
 from unabridged.layout.geometry import HYPHEN
@@ -46,11 +46,6 @@ _CONTINUATION = re.compile(f"[\udc00-\udfff{STAND_INS['']}]")
 
 _object = unchecked(raw.FPDFText_GetTextObject, address=True)
 _font = unchecked(raw.FPDFTextObj_GetFont, address=True)
-_ink = unchecked(raw.FPDFText_GetCharBox)
-
-# The lock that guards pdfium guards this too.
-_SIDES = (ctypes.c_double * 4)()
-_TO_SIDES = [ctypes.byref(_SIDES, 8 * at) for at in range(4)]
 
 
 def glyphs_at(page: Page, text: str, indexes: Iterable[int], turn: int = 0) -> list[Glyph]:
@@ -58,25 +53,36 @@ def glyphs_at(page: Page, text: str, indexes: Iterable[int], turn: int = 0) -> l
 
     `text` has the page's decoded characters.
     """
-    wanted = [at for at in indexes if not text[at].isspace() and not _CONTINUATION.match(text[at])]
-    fonts: dict[int, Font] = {}
+    characters = {each: _spelled(each) for each in set(text) if not each.isspace() and not _CONTINUATION.match(each)}
+    wanted = [at for at in indexes if text[at] in characters]
+    inks = boxes.inks(page.text, wanted)
+    if page.marks:
+        pairs = zip(wanted, inks, strict=True)
+        inks = [_with_pieces(page, at, ink) if text[at] in _STRETCHED else ink for at, ink in pairs]
+    origins = page.each_rotated([origin * 2 for origin in boxes.origins(page.text, wanted)], turn)
+    advances = page.each_rotated(zip(*boxes.of_characters(page.text, wanted), strict=True), turn)
+    placed = zip(wanted, page.each_rotated(inks, turn), origins, advances, _type_of(page, wanted), strict=True)
     found = []
-    for at, *loose in zip(wanted, *boxes.of_characters(page.text, wanted), strict=True):
-        address = _font(from_address(_object(page.text, at)))
-        if address not in fonts:
-            fonts[address] = described(ctypes.cast(address, raw.FPDF_FONT))
-        size, _, _, x, y = boxes.setting(page.text, at)
-        _ink(page.text, at, *_TO_SIDES)
-        left, right, bottom, top = _SIDES
-        bounds = left, bottom, right, top
-        if text[at] in _STRETCHED and page.marks:
-            bounds = _with_pieces(page, at, bounds)
-        ink = page.rotated(bounds, turn)
-        x, y, _, _ = page.rotated((x, y, x, y), turn)
-        end = page.rotated((loose[0], loose[1], loose[2], loose[3]), turn)[2]
-        character = spelled_out(text[at : at + 1 + ("\ud800" <= text[at] < "\udc00")]).replace(HYPHEN, "-")
-        found.append(Glyph(character, at, *ink, x, y, end, size, fonts[address]))
+    for at, (left, top, right, bottom), (x, y, _, _), (_, _, end, _), (size, font) in placed:
+        character = _spelled(text[at : at + 2]) if "\ud800" <= text[at] < "\udc00" else characters[text[at]]
+        found.append(Glyph(character, at, left, top, right, bottom, x, y, end, size, font))
     return found
+
+
+def _spelled(character: str) -> str:
+    return spelled_out(character).replace(HYPHEN, "-")
+
+
+def _type_of(page: Page, indexes: Sequence[int]) -> list[tuple[float, Font]]:
+    """The size and font of some characters. Those of one text object have the same."""
+    owners = list(map(_object, repeat(page.text), indexes))
+    fonts: dict[int, Font] = {}
+    by_owner = {}
+    for owner, at in dict(zip(owners, indexes, strict=True)).items():
+        if (address := _font(from_address(owner))) not in fonts:
+            fonts[address] = described(ctypes.cast(address, raw.FPDF_FONT))
+        by_owner[owner] = boxes.setting(page.text, at)[0], fonts[address]
+    return list(map(by_owner.__getitem__, owners))
 
 
 def _with_pieces(page: Page, at: int, ink: Bounds) -> Bounds:

@@ -10,7 +10,7 @@ from unabridged.parsers.pdf import boxes
 from unabridged.parsers.pdf.boxes import Colour
 from unabridged.parsers.pdf.library import raw, unchecked
 from unabridged.parsers.pdf.page import Page
-from unabridged.parsers.pdf.shapes import Clips, count_clips, holds, shared, subpaths
+from unabridged.parsers.pdf.shapes import Clips, count_clips, holds, shared
 
 #: In points: the thickest rule, and how far a step that is horizontal or vertical may be off.
 _THICKEST, _ASKEW = 2.5, 0.3
@@ -46,14 +46,14 @@ def _of_paths(page: Page, clips: Clips) -> Iterator[Shape]:
     (x, y), (a, b), (c, d) = (page.shown(u, v, u, v)[:2] for u, v in ((0, 0), (1, 0), (0, 1)))
     a, b, c, d = a - x, b - y, c - x, d - y  # from the file's coordinates to those of the page as it is shown
     clip_counts, budget = count_clips(paths.handles), _MOST_ON_PAGE
-    for (path, forms), box, fill, stroke, clip_count in zip(paths, shown, fills, strokes, clip_counts, strict=True):
+    for at, ((path, forms), box, fill, stroke) in enumerate(zip(paths, shown, fills, strokes, strict=True)):
         is_filled, is_stroked = boxes.draw_mode(path)
         is_filled = is_filled and fill[3] and (is_stroked or min(fill[:3]) < _WHITE)
         if not is_filled and not (is_stroked and stroke[3]):
             continue
         colour = _packed(fill if is_filled else stroke)
         width, height = box[2] - box[0], box[3] - box[1]
-        may_be_cut = (clip_count > 0 or forms) and (width > _UNCLIPPED or height > _UNCLIPPED)
+        may_be_cut = (clip_counts[at] > 0 or forms) and (width > _UNCLIPPED or height > _UNCLIPPED)
         visible = page.shown(*clips.visible_area(path, forms).box) if may_be_cut else box
         if width <= _THICKEST or height <= _THICKEST:
             yield Shape(Kind.RULE, shared(box, visible), colour)
@@ -61,7 +61,7 @@ def _of_paths(page: Page, clips: Clips) -> Iterator[Shape]:
             yield Shape(Kind.AREA if is_filled else Kind.CURVE, shared(box, visible), colour)
         else:
             budget -= count
-            for outline in subpaths(path, forms):
+            for outline in page.subpaths(at):
                 points = [(x + a * u + c * v, y + b * u + d * v) for u, v in outline]
                 for kind, own in _parts(points, bool(is_filled)):
                     is_curved = kind is Kind.AREA or kind is Kind.CURVE
@@ -95,11 +95,14 @@ def _parts(points: Sequence[Point], is_filled: bool) -> Iterator[tuple[Kind, Rec
     if min(box[2] - box[0], box[3] - box[1]) <= _THICKEST:
         yield Kind.RULE, box
         return
-    steps = [(abs(u - x), abs(v - y)) for (x, y), (u, v) in pairwise(points)]
-    straight = [across + down for across, down in steps if across < _ASKEW or down < _ASKEW]
+    straight = [
+        abs(u - x) + abs(v - y)
+        for (x, y), (u, v) in pairwise(points)
+        if -_ASKEW < u - x < _ASKEW or -_ASKEW < v - y < _ASKEW
+    ]
     if (is_filled or points[0] == points[-1]) and _is_box(points, box, max(straight, default=0)):
         yield Kind.BOX if is_filled else Kind.FRAME, box
-    elif not is_filled and len(straight) == len(steps):
+    elif not is_filled and len(straight) == len(points) - 1:
         for (x, y), (u, v) in pairwise(points):
             yield Kind.RULE, (min(x, u), min(y, v), max(x, u), max(y, v))
     else:
@@ -107,5 +110,7 @@ def _parts(points: Sequence[Point], is_filled: bool) -> Iterator[tuple[Kind, Rec
 
 
 def _is_box(points: Sequence[Point], box: Rectangle, longest_straight: float) -> bool:
+    if longest_straight <= _STRAIGHT * side_of(box):
+        return False
     doubled = sum([x * v - u * y for (x, y), (u, v) in pairwise([*points, points[0]])])
-    return abs(doubled) / 2 >= _FULL * area_of(box) and longest_straight > _STRAIGHT * side_of(box)
+    return abs(doubled) / 2 >= _FULL * area_of(box)
