@@ -88,7 +88,8 @@ def spaced(tokens: Sequence[Token], gap: float) -> list[Run]:
         if token.left - right > gap:
             found.append([])
         found[-1].append(token)
-        right = max(right, token.right)
+        if token.right > right:
+            right = token.right
     return found
 
 

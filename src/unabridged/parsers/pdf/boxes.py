@@ -37,15 +37,15 @@ _font_size = unchecked(raw.FPDFText_GetFontSize)
 _object_font_size = unchecked(raw.FPDFTextObj_GetFontSize)
 
 _BATCH = 256
-_BOX, _INK, _SETTING = struct.Struct("4f"), struct.Struct("4d"), struct.Struct("4f8x2d")
-_COLOUR, _POINT, _ORIGIN = struct.Struct("4I"), struct.Struct("2f8x"), struct.Struct("2d")
+_BOX, _SETTING = struct.Struct("4f"), struct.Struct("4f8x2d")
+_COLOUR, _POINT = struct.Struct("4I"), struct.Struct("2f8x")
 _BLACK: Colour = (0, 0, 0, 255)
 # The lock that guards pdfium guards these too.
 _BUFFER = ctypes.create_string_buffer(_BATCH * _BOX.size)
 _BYTES = memoryview(_BUFFER).cast("B")
 _TO_SIDES = [[ctypes.byref(_BUFFER, at) for at in range(side, len(_BUFFER), _BOX.size)] for side in (0, 4, 8, 12)]
 _TO_MATRIX, _TO_X, _TO_Y = (ctypes.byref(_BUFFER, at) for at in (0, 24, 32))
-_MATRIX = (ctypes.c_float * 6)()
+_MATRIX, _SIX_FLOATS = (ctypes.c_float * 6)(), struct.Struct("6f")
 _MODES = (ctypes.c_int * 2)()
 _TO_MODES = ctypes.byref(_MODES), ctypes.byref(_MODES, 4)
 
@@ -78,23 +78,23 @@ def of_characters(text: Handle, indexes: Sequence[int]) -> list[Sequence[float]]
     return [floats[0::4], floats[3::4], floats[2::4], floats[1::4]]
 
 
-def origins(text: Handle, indexes: Sequence[int]) -> list[Point]:
-    """The origins of some characters."""
-    found: list[Point] = []
+def origins(text: Handle, indexes: Sequence[int]) -> list[Sequence[float]]:
+    """The origins of some characters: how far each lies across, and how far up."""
+    doubles = array("d")
     for batch in _batches(indexes):
         deque(map(_origin, repeat(text), batch, *_TO_SIDES[::2]), maxlen=0)
-        found += _ORIGIN.iter_unpack(_BYTES[: len(batch) * _ORIGIN.size])
-    return found
+        doubles.frombytes(_BYTES[: 2 * len(batch) * doubles.itemsize])
+    return [doubles[0::2], doubles[1::2]]
 
 
-def inks(text: Handle, indexes: Sequence[int]) -> list[Bounds]:
-    """The bounds of the ink of some characters."""
-    found: list[Bounds] = []
+def inks(text: Handle, indexes: Sequence[int]) -> list[list[float]]:
+    """The lefts, bottoms, rights and tops of the ink of some characters."""
+    doubles = array("d")
     to_left, to_bottom, to_right, to_top = (_TO_SIDES[side][at::2] for at in (0, 1) for side in (0, 2))
     for batch in _batches(indexes, _BATCH // 2):
         deque(map(_ink, repeat(text), batch, to_left, to_right, to_bottom, to_top), maxlen=0)
-        found += _INK.iter_unpack(_BYTES[: len(batch) * _INK.size])
-    return found
+        doubles.frombytes(_BYTES[: 4 * len(batch) * doubles.itemsize])
+    return [doubles[side::4].tolist() for side in range(4)]
 
 
 def points(segments: Sequence[Handle]) -> list[Point]:
@@ -173,19 +173,17 @@ def around(quad: Handle) -> Bounds:
 
 def matrix_of(handles: Sequence[Handle]) -> Matrix:
     """The product of the matrices of some objects, applied in turn."""
-    a, b, c, d, e, f = _IDENTITY
+    found = _IDENTITY
     for handle in handles:
         _matrix(handle, _MATRIX)
-        g, h, i, j, k, m = _MATRIX[:]
-        a, b, c, d, e, f = (
-            a * g + b * i,
-            a * h + b * j,
-            c * g + d * i,
-            c * h + d * j,
-            e * g + f * i + k,
-            e * h + f * j + m,
-        )
-    return a, b, c, d, e, f
+        own = _SIX_FLOATS.unpack(_MATRIX)
+        found = own if found is _IDENTITY else product(found, own)
+    return found
+
+
+def product(first: Matrix, second: Matrix) -> Matrix:
+    (a, b, c, d, e, f), (g, h, i, j, k, m) = first, second
+    return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
 
 
 @contextmanager

@@ -109,14 +109,18 @@ def _is_foreign(character: str, encoding: Mapping[int, str]) -> bool:
 
 def _meaning(page: Handle, at: int, character: str, is_code: bool, program: bytes) -> str:
     """The character for a glyph; nothing if it is not known."""
-    from unabridged.parsers.pdf import font_programs, glyph_names
+    from unabridged.parsers.pdf import glyph_names
 
     font_name = _name(font_at(page, at))
     if not is_code and (published := glyph_names.by_private_code(character, font_name)):
         return published
     encoding = _tex_encoding(font_name)
     by_code = encoding.get(ord(character), "")
-    names = font_programs.read(program).matching(_ink(page, at), ord(character)) if program else []
+    names = []
+    if program:
+        from unabridged.parsers.pdf import font_programs
+
+        names = font_programs.read(program).matching(_ink(page, at), ord(character))
     meanings = set()
     for name in names:
         meaning = glyph_names.by_name(name)

@@ -32,7 +32,7 @@ _FIRST_EAST_ASIAN = 0x2E80
 _LEAST_WIDTH = 0.01
 #: ISO 32000-1, 9.8.2: the flag of a font that has only the standard Latin characters.
 _NONSYMBOLIC = 1 << 5
-#: A page remembers the subpaths that it was asked for, up to this many points.
+#: Both check boxes and figures are sought among subpaths, so a page remembers them, up to this many points.
 _KEPT_POINTS = 30_000
 _FORM = raw.FPDF_PAGEOBJ_FORM
 
@@ -65,6 +65,10 @@ _MOST_SHIFT, _ROUNDING = 4.0, 0.02
 _REACH = 4
 
 _object_at = unchecked(raw.FPDFText_GetTextObject, address=True)
+
+
+#: The box of a subpath, and its points.
+Subpath = tuple[Rectangle, Sequence[Point]]
 
 
 class Unseen(Enum):
@@ -100,7 +104,7 @@ class Page:
         #: By their type, in that order. A form stands as what it holds.
         self.objects = by_type(_page_objects(self.handle, range(raw.FPDFPage_CountObjects(self.handle))), self.order)
         self._bounds: dict[int, list[Bounds]] = {}
-        self._subpaths: dict[int, list[list[Point]]] = {}
+        self._subpaths: dict[tuple[int, int], list[Subpath]] = {}
         self._points = 0
         self._copies: list[Handle] = []
         #: The text objects that stand elsewhere while pdfium reads the characters, by index, each with its matrix.
@@ -232,14 +236,26 @@ class Page:
             self._bounds[kind] = boxes.of_objects(self.objects[kind].handles, self.objects[kind].nests)
         return self._bounds[kind]
 
-    def subpaths(self, at: int) -> Sequence[Sequence[Point]]:
-        """The points of each subpath of a path, by its index. Both check boxes and figures are sought among them."""
-        if (found := self._subpaths.get(at)) is None:
-            found = shapes.subpaths(*self.objects[raw.FPDF_PAGEOBJ_PATH][at])
-            self._points += sum(map(len, found))
+    def subpaths(self, at: int, turns: int) -> Sequence[Subpath]:
+        """The subpaths of the path with this index that are more than a point, placed as by `rotated`."""
+        if (found := self._subpaths.get((at, turns))) is None:
+            loops = shapes.subpaths(*self.objects[raw.FPDF_PAGEOBJ_PATH][at], self._rotations[turns])
+            found = [(shapes.bounds_of(points), points) for points in loops if len(points) > 1]
+            self._points += sum(map(len, loops))
             if self._points <= _KEPT_POINTS:
-                self._subpaths[at] = found
+                self._subpaths[at, turns] = found
         return found
+
+    @cached_property
+    def _rotations(self) -> list[Matrix]:
+        """What `rotated` does to a point, for each number of turns."""
+        left, bottom, right, top = self.box
+        return [
+            (1, 0, 0, -1, -left, top),
+            (0, 1, 1, 0, -bottom, -left),
+            (-1, 0, 0, 1, right, -bottom),
+            (0, -1, -1, 0, top, right),
+        ]
 
     @property
     def box(self) -> Bounds:

@@ -54,7 +54,7 @@ def enclosing(found: Iterable[Bounds]) -> Bounds:
     return min(lefts), min(bottoms), max(rights), max(tops)
 
 
-def around(points: Iterable[Point]) -> Bounds:
+def bounds_of(points: Iterable[Point]) -> Bounds:
     xs, ys = zip(*points, strict=True)
     return min(xs), min(ys), max(xs), max(ys)
 
@@ -108,11 +108,11 @@ class Outline:
     def __init__(self, segments: Sequence[Handle], matrix: Matrix) -> None:
         points, steps = _walk(segments, matrix)
         ends = [at for at, step in enumerate(steps) if step == raw.FPDF_SEGMENT_BEZIERTO][2::3]
-        self._curves = [around(points[max(at - 3, 0) : at + 1]) for at in ends]
+        self._curves = [bounds_of(points[max(at - 3, 0) : at + 1]) for at in ends]
         #: Each from one point to the next. Each subpath is closed.
         self.edges = [(*loop[at - 1], *point) for loop in _loops(points, steps) for at, point in enumerate(loop)]
         self.edges = [edge for edge in self.edges if edge[:2] != edge[2:]]
-        self.box = around(points or [(0, 0)])
+        self.box = bounds_of(points or [(0, 0)])
         self.is_intricate = len(self.edges) > _MOST_SEGMENTS
         self.is_rectangle = len(self.edges) == 4 and all(x == u or y == v for x, y, u, v in self.edges)
 
@@ -131,9 +131,10 @@ class Outline:
         return turns
 
 
-def subpaths(path: Handle, forms: Forms) -> list[list[Point]]:
-    """The points of each subpath. A curve stands as its control points."""
-    return _loops(*_walk(_segments(path), boxes.matrix_of((path, *forms))))
+def subpaths(path: Handle, forms: Forms, then: Matrix | None = None) -> list[list[Point]]:
+    """The points of each subpath, in the file's coordinates or `then` moved. A curve stands as its control points."""
+    matrix = boxes.matrix_of((path, *forms))
+    return _loops(*_walk(_segments(path), boxes.product(matrix, then) if then else matrix))
 
 
 def _segments(path: Handle) -> list[Handle]:

@@ -18,8 +18,8 @@ from unabridged.layout.geometry import Line, middle_of, side_of, union
 from unabridged.model import Rectangle
 from unabridged.parsers.pdf.boxes import Point, draw_mode
 from unabridged.parsers.pdf.library import Handle, raw, unchecked
-from unabridged.parsers.pdf.page import Page
-from unabridged.parsers.pdf.shapes import grown, holds_centre
+from unabridged.parsers.pdf.page import Page, Subpath
+from unabridged.parsers.pdf.shapes import bounds_of, grown, holds_centre
 from unabridged.readers.pdf import checkbox_labels
 from unabridged.readers.pdf.checkbox_labels import Sign, Surroundings
 from unabridged.readers.pdf.rules import Graphics
@@ -59,7 +59,7 @@ class _Shape(NamedTuple):
     """One subpath of a small path, with its colours."""
 
     box: Rectangle
-    points: list[Point]
+    points: Sequence[Point]
     fill: Colour | None
     stroke: Colour | None
     order: int  # of its path among those of the page
@@ -98,27 +98,20 @@ def _small_shapes(page: Page, turn: int) -> list[_Shape]:
     ]
     found: list[_Shape] = []
     for at in chosen if len(chosen) <= _MOST_PATHS else ():
-        if _count(paths[at][0]) <= _MOST_POINTS:
-            placed = [_rotated(page, points, turn) for points in page.subpaths(at) if len(points) > 1]
-            if outlines := [(box, points) for points in placed if _may_matter(box := _around(points), points)]:
-                found += _shapes(paths[at][0], outlines, at)
+        subpaths = page.subpaths(at, turn) if _count(paths.handles[at]) <= _MOST_POINTS else ()
+        if outlines := [subpath for subpath in subpaths if _may_matter(*subpath)]:
+            found += _shapes(paths.handles[at], outlines, at)
     return found
 
 
 def _may_matter(box: Rectangle, points: Sequence[Point]) -> bool:
     """Whether an outline is small, and square or has a slope."""
-    slopes = (abs(x - next_x) > _ASKEW < abs(y - next_y) for (x, y), (next_x, next_y) in pairwise(points))
-    return side_of(box) < _LARGEST_MARK and (_is_square(box) or any(slopes))
+    if side_of(box) >= _LARGEST_MARK:
+        return False
+    return _is_square(box) or any(abs(x - u) > _ASKEW < abs(y - v) for (x, y), (u, v) in pairwise(points))
 
 
-def _rotated(page: Page, points: Sequence[Point], turn: int) -> list[Point]:
-    if turn:
-        return [page.rotated((x, y, x, y), turn)[:2] for x, y in points]
-    left, top, _, _ = page.frame
-    return [(x - left, top - y) for x, y in points]
-
-
-def _shapes(path: Handle, outlines: Sequence[tuple[Rectangle, list[Point]]], order: int) -> Iterator[_Shape]:
+def _shapes(path: Handle, outlines: Sequence[Subpath], order: int) -> Iterator[_Shape]:
     filled, stroked = draw_mode(path)
     fill = _colour(_fill_colour, path) if filled else None
     stroke = _colour(_stroke_colour, path) if stroked else None
@@ -152,7 +145,7 @@ def _traced(shape: _Shape) -> Iterator[Point]:
 
 def _is_tick(points: Sequence[Point]) -> bool:
     """Whether the points make a tick: it falls from the left to a foot, and rises from there to the top right."""
-    places = _scaled(points, _around(points))
+    places = _scaled(points, bounds_of(points))
     foot, peak, start = max(places, key=lambda at: at[1]), min(places, key=lambda at: at[1]), min(places)
     is_open = not any((x > 0.75 < y) or (x < 0.45 and y < 0.2) for x, y in places)
     is_notched = not any(abs(x - foot[0]) < 0.05 and y < start[1] - 0.05 for x, y in places)
@@ -161,15 +154,10 @@ def _is_tick(points: Sequence[Point]) -> bool:
 
 def _is_cross(points: Sequence[Point]) -> bool:
     """Whether the points make a cross: it keeps to the diagonals, passes their middle, and reaches each corner."""
-    places = [(x - 0.5, y - 0.5) for x, y in _scaled(points, _around(points))]
+    places = [(x - 0.5, y - 0.5) for x, y in _scaled(points, bounds_of(points))]
     corners = {(x > 0, y > 0) for x, y in places if abs(x) > 0.3 < abs(y)}
     is_diagonal = all(abs(abs(x) - abs(y)) < 0.3 for x, y in places)
     return len(corners) == 4 and is_diagonal and any(abs(x) < 0.25 > abs(y) for x, y in places)
-
-
-def _around(points: Sequence[Point]) -> Rectangle:
-    xs, ys = zip(*points, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
 
 
 def _scaled(points: Sequence[Point], box: Rectangle) -> list[Point]:

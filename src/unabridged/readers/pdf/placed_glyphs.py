@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import repeat, takewhile
+from operator import sub
 
 from unabridged.layout.formulas.glyph import Font, FontKind, Glyph
 from unabridged.layout.geometry import HYPHEN
@@ -56,33 +57,40 @@ def glyphs_at(page: Page, text: str, indexes: Iterable[int], turn: int = 0) -> l
     characters = {each: _spelled(each) for each in set(text) if not each.isspace() and not _CONTINUATION.match(each)}
     wanted = [at for at in indexes if text[at] in characters]
     inks = boxes.inks(page.text, wanted)
-    if page.marks:
-        pairs = zip(wanted, inks, strict=True)
-        inks = [_with_pieces(page, at, ink) if text[at] in _STRETCHED else ink for at, ink in pairs]
-    origins = page.each_rotated([origin * 2 for origin in boxes.origins(page.text, wanted)], turn)
-    advances = page.each_rotated(zip(*boxes.of_characters(page.text, wanted), strict=True), turn)
-    placed = zip(wanted, page.each_rotated(inks, turn), origins, advances, _type_of(page, wanted), strict=True)
-    found = []
-    for at, (left, top, right, bottom), (x, y, _, _), (_, _, end, _), (size, font) in placed:
-        character = _spelled(text[at : at + 2]) if "\ud800" <= text[at] < "\udc00" else characters[text[at]]
-        found.append(Glyph(character, at, left, top, right, bottom, x, y, end, size, font))
-    return found
+    for place, at in enumerate(wanted) if page.marks else ():
+        if text[at] in _STRETCHED:
+            left, bottom, right, top = (sides[place] for sides in inks)
+            for sides, side in zip(inks, _with_pieces(page, at, (left, bottom, right, top)), strict=True):
+                sides[place] = side
+    texts = [_spelled(text[at : at + 2]) if "\ud800" <= text[at] < "\udc00" else characters[text[at]] for at in wanted]
+    xs, ys, _, _ = _rotated(page, 2 * boxes.origins(page.text, wanted), turn)
+    _, _, ends, _ = _rotated(page, boxes.of_characters(page.text, wanted), turn)
+    fields = zip(texts, wanted, *_rotated(page, inks, turn), xs, ys, ends, *_type_of(page, wanted), strict=True)
+    return list(map(Glyph._make, fields))
+
+
+def _rotated(page: Page, sides: Sequence[Sequence[float]], turn: int) -> Sequence[Iterable[float]]:
+    """`Page.rotated` for many boxes, which are given and returned side by side."""
+    x, y, width, height = page.frame
+    lefts, tops = map(sub, sides[0], repeat(x)), map(sub, repeat(y), sides[3])
+    rights, bottoms = map(sub, sides[2], repeat(x)), map(sub, repeat(y), sides[1])
+    for _ in range(turn):
+        lefts, tops, rights, bottoms = map(sub, repeat(height), bottoms), lefts, map(sub, repeat(height), tops), rights
+        width, height = height, width
+    return lefts, tops, rights, bottoms
 
 
 def _spelled(character: str) -> str:
     return spelled_out(character).replace(HYPHEN, "-")
 
 
-def _type_of(page: Page, indexes: Sequence[int]) -> list[tuple[float, Font]]:
-    """The size and font of some characters. Those of one text object have the same."""
+def _type_of(page: Page, indexes: Sequence[int]) -> tuple[Iterable[float], Iterable[Font]]:
+    """The sizes and the fonts of some characters. Those of one text object have the same."""
     owners = list(map(_object, repeat(page.text), indexes))
-    fonts: dict[int, Font] = {}
-    by_owner = {}
-    for owner, at in dict(zip(owners, indexes, strict=True)).items():
-        if (address := _font(from_address(owner))) not in fonts:
-            fonts[address] = described(ctypes.cast(address, raw.FPDF_FONT))
-        by_owner[owner] = boxes.setting(page.text, at)[0], fonts[address]
-    return list(map(by_owner.__getitem__, owners))
+    sizes = {owner: boxes.setting(page.text, at)[0] for owner, at in dict(zip(owners, indexes, strict=True)).items()}
+    addresses = {owner: _font(from_address(owner)) for owner in sizes}
+    fonts = {address: described(ctypes.cast(address, raw.FPDF_FONT)) for address in set(addresses.values())}
+    return map(sizes.__getitem__, owners), [fonts[addresses[owner]] for owner in owners]
 
 
 def _with_pieces(page: Page, at: int, ink: Bounds) -> Bounds:

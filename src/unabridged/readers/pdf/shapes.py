@@ -43,8 +43,6 @@ def _of_paths(page: Page, clips: Clips) -> Iterator[Shape]:
     paths = page.objects[raw.FPDF_PAGEOBJ_PATH]
     shown = page.all_rotated(page.bounds(raw.FPDF_PAGEOBJ_PATH), page.turns)
     fills, strokes = boxes.colours(paths.handles), boxes.colours(paths.handles, of_strokes=True)
-    (x, y), (a, b), (c, d) = (page.shown(u, v, u, v)[:2] for u, v in ((0, 0), (1, 0), (0, 1)))
-    a, b, c, d = a - x, b - y, c - x, d - y  # from the file's coordinates to those of the page as it is shown
     clip_counts, budget = count_clips(paths.handles), _MOST_ON_PAGE
     for at, ((path, forms), box, fill, stroke) in enumerate(zip(paths, shown, fills, strokes, strict=True)):
         is_filled, is_stroked = boxes.draw_mode(path)
@@ -61,9 +59,8 @@ def _of_paths(page: Page, clips: Clips) -> Iterator[Shape]:
             yield Shape(Kind.AREA if is_filled else Kind.CURVE, shared(box, visible), colour)
         else:
             budget -= count
-            for outline in page.subpaths(at):
-                points = [(x + a * u + c * v, y + b * u + d * v) for u, v in outline]
-                for kind, own in _parts(points, bool(is_filled)):
+            for bounds, points in page.subpaths(at, page.turns):
+                for kind, own in _parts(bounds, points, bool(is_filled)):
                     is_curved = kind is Kind.AREA or kind is Kind.CURVE
                     yield Shape(kind, shared(own, visible), colour, points if is_curved else ())
 
@@ -86,13 +83,9 @@ def _packed(colour: Colour) -> int:
     return colour[0] << 16 | colour[1] << 8 | colour[2]
 
 
-def _parts(points: Sequence[Point], is_filled: bool) -> Iterator[tuple[Kind, Rectangle]]:
+def _parts(box: Rectangle, points: Sequence[Point], is_filled: bool) -> Iterator[tuple[Kind, Rectangle]]:
     """What a subpath is. A stroke that only turns square corners is a rule for each step."""
-    if len(points) < 2:
-        return
-    xs, ys = zip(*points, strict=True)
-    box = min(xs), min(ys), max(xs), max(ys)
-    if min(box[2] - box[0], box[3] - box[1]) <= _THICKEST:
+    if box[2] - box[0] <= _THICKEST or box[3] - box[1] <= _THICKEST:
         yield Kind.RULE, box
         return
     straight = [
