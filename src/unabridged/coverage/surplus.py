@@ -28,7 +28,7 @@ _NEGLIGIBLE = 0.001
 
 #: After a text, so that its last letters start runs too.
 _PADDING = " " * (_LONG - 1)
-_RUN = re.compile(f"(?=(.{{{_LONG}}}))")
+_RUN = f"(?=(.{{{_LONG}}}))"
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _ASCII_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 #: The Symbol font stores a Greek letter as a Latin one, which is what a census sees.
@@ -90,7 +90,7 @@ def _unshared_runs(source: Fingerprint, out: Fingerprint) -> tuple[Counter[str],
             found = f"{before}{passage[:overlap]}\n{passage[-overlap:]}{after}"
         else:
             unshared.append(passage)
-    return Counter(_RUN.findall("\n".join(unshared))), Counter(_RUN.findall(found))
+    return Counter(re.findall(_RUN, "\n".join(unshared))), Counter(re.findall(_RUN, found))
 
 
 def _starts(letters: Counter[str]) -> str:

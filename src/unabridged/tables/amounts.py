@@ -31,30 +31,26 @@ _amount = re.compile(
 ).fullmatch
 #: The usual amount, which is much quicker to match.
 _plain = re.compile(r"[1-9]\d{0,2}(?:,\d{3}){0,4}(?:\.\d{1,9})?").fullmatch
-_nil = re.compile(
-    rf"(?:{_CURRENCY}\s*)?(?:[-–—―−‒]{{1,3}}|\.{{2,3}}|…|(?i:n[./]?[am]\.?|nil))\s*%?",
-).fullmatch
+_NIL = rf"(?:{_CURRENCY}\s*)?(?:[-–—―−‒]{{1,3}}|\.{{2,3}}|…|(?i:n[./]?[am]\.?|nil))\s*%?"
 _currency = re.compile(_CURRENCY).fullmatch
 _prefix = re.compile(rf"[({_MINUS}+]?\s?[A-Z]{{0,3}}{_SYMBOL}\s?\(?|\(").fullmatch
 _suffix = re.compile(r"\)?\s?(?:[%‰]|bps?|pts?\.?)\s?\)?|\)").fullmatch
 _note_mark = re.compile(_NOTE_MARK).fullmatch
 _year = re.compile(rf"{_YEAR}(?:\s?[-–/]\s?(?:{_YEAR}|\d\d))?[AEFP]?\s*{_NOTE_MARK}?").fullmatch
-_names_period = re.compile(
-    rf"(?<![\d$]){_YEAR}(?![\d%]|[.,]\d)|\b(?:FY|CY|[QH][1-4]|[1-4]Q)(?:\s?['’]?\d\d)?\b|\b\d\d?/\d\d?/\d\d\b"
-    rf"|\b{_MONTH}[\s-]*['’]?\d|\d\s{_MONTH}|\b(?:weeks?|months?|quarters?|years?|period)\s+end(?:ed|ing)\b",
-    re.IGNORECASE,
-).search
-_only_period = re.compile(
-    rf"(?:[\W\d]|{_MONTH}|(?:as|of|at|for|the|and|three|six|nine|twelve|first|second|third|fourth|fiscal|half|weeks?"
-    r"|months?|quarters?|years?|period|end(?:ed|ing)|unaudited|restated|fy|[qh])(?![a-z]))++",
-    re.IGNORECASE,
-).fullmatch
-_names_units = re.compile(
-    rf"\b(?:in|en)\s+(?:\S+\s+){{0,2}}?{_SYMBOL}?{_MAGNITUDE}(?!\w)|\bin\s+(?:percent(?:ages?)?\b|%)"
+# These are slow to compile, which `re` does on their first use.
+_PERIOD = (
+    rf"(?i)(?<![\d$]){_YEAR}(?![\d%]|[.,]\d)|\b(?:FY|CY|[QH][1-4]|[1-4]Q)(?:\s?['’]?\d\d)?\b|\b\d\d?/\d\d?/\d\d\b"
+    rf"|\b{_MONTH}[\s-]*['’]?\d|\d\s{_MONTH}|\b(?:weeks?|months?|quarters?|years?|period)\s+end(?:ed|ing)\b"
+)
+_ONLY_PERIOD = (
+    rf"(?i)(?:[\W\d]|{_MONTH}|(?:as|of|at|for|the|and|three|six|nine|twelve|first|second|third|fourth|fiscal|half|weeks?"
+    r"|months?|quarters?|years?|period|end(?:ed|ing)|unaudited|restated|fy|[qh])(?![a-z]))++"
+)
+_UNITS = (
+    rf"(?i)\b(?:in|en)\s+(?:\S+\s+){{0,2}}?{_SYMBOL}?{_MAGNITUDE}(?!\w)|\bin\s+(?:percent(?:ages?)?\b|%)"
     rf"|(?:^|\()\s*(?:(?:{_CURRENCY}|dollars|euros)\s*)?{_MAGNITUDE}(?:\s+of\s|\s*(?:[),]|$))"
-    rf"|(?:^|\(){_CURRENCY}\s?[mk](?:\)|$)|单位\s*[:：]|単位\s*[:：]",
-    re.IGNORECASE,
-).search
+    rf"|(?:^|\(){_CURRENCY}\s?[mk](?:\)|$)|单位\s*[:：]|単位\s*[:：]"
+)
 
 
 def is_amount(text: str) -> bool:
@@ -64,7 +60,7 @@ def is_amount(text: str) -> bool:
 
 def is_nil(text: str) -> bool:
     """Whether it stands where an amount is zero or lacking: "—", "$ –", "n/a"."""
-    return _nil(text) is not None
+    return re.fullmatch(_NIL, text) is not None
 
 
 def is_currency(text: str) -> bool:
@@ -98,17 +94,17 @@ def has_year(text: str) -> bool:
 
 def is_period(text: str) -> bool:
     """Whether it is a short text that names a date or a period: "2024", "June 30,", "Q3 FY25", "Year ended"."""
-    return len(text) <= _LONGEST_PERIOD and (is_year(text) or (not is_amount(text) and bool(_names_period(text))))
+    return len(text) <= _LONGEST_PERIOD and (is_year(text) or (not is_amount(text) and bool(re.search(_PERIOD, text))))
 
 
 def is_only_period(text: str) -> bool:
     """Whether it is a period and says no more: "As of June 30, 2025", but not "Notes due 2030"."""
-    return is_period(text) and _only_period(text) is not None
+    return is_period(text) and re.fullmatch(_ONLY_PERIOD, text) is not None
 
 
 def is_units(text: str) -> bool:
     """Whether it is a line that gives the scale of amounts: "(In millions, except per share data)", "£'000"."""
-    return len(text) <= _LONGEST_UNITS and not text.isdecimal() and _names_units(text) is not None
+    return len(text) <= _LONGEST_UNITS and not text.isdecimal() and re.search(_UNITS, text) is not None
 
 
 def value_of(text: str) -> float | None:

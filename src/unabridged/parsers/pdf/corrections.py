@@ -25,10 +25,10 @@ _TEX_FONTS = re.compile(
     re.IGNORECASE,
 )
 #: Private codes, and what stands for no character. pdfium does not call the code 0 unmapped.
-_PRIVATE = re.compile("[\0\ue000-\uefff\uf100-\uf8ff\ufffd]")
+_PRIVATE = "[\0\ue000-\uefff\uf100-\uf8ff\ufffd]"
 #: A mathematical letter twice, whether as itself or as two surrogates.
 _DOUBLED = re.compile("(\ud835[\udc00-\udfff]|[\U0001d400-\U0001d7ff])\\1")
-_FIRST_SURROGATE = "\ud800"
+_FIRST_SURROGATE, _FIRST_PRIVATE = "\ud800", "\ue000"
 #: A larger font is not looked into.
 _LARGEST_FONT = MIB
 
@@ -49,9 +49,11 @@ def corrected(page: Handle, text: str, objects: Sequence[Handle]) -> Corrected:
     """The characters `text` of pdfium's text page, put right. `objects` are the page's text objects."""
     repertoire = "".join(set(text))
     unmapped = _unmapped(page, text, repertoire)
-    private = [match.start() for match in _PRIVATE.finditer(text)] if _PRIVATE.search(repertoire) else []
+    highest = max(repertoire, default="")
+    has_private = (highest >= _FIRST_PRIVATE or "\0" in repertoire) and re.search(_PRIVATE, repertoire)
+    private = [match.start() for match in re.finditer(_PRIVATE, text)] if has_private else []
     program = cache(_program)
-    changes = dict(_undoubled(page, text, program)) if max(repertoire, default="") >= _FIRST_SURROGATE else {}
+    changes = dict(_undoubled(page, text, program)) if highest >= _FIRST_SURROGATE else {}
     by_glyph = defaultdict(list)
     for at in {*unmapped, *private, *_foreign(page, text, objects)}:
         # pdfium gives its own spaces the font of their neighbours, and many glyphs may have U+FFFD.

@@ -114,10 +114,10 @@ STAND_INS = {
     for code, text in enumerate(["", "ff", "fi", "fl", "ffi", "ffl", "fj", "ft", "ct", "st", "ti", "tt", "Th"], 0xE0002)
 }
 _SPELLINGS = {ord(stand_in): text for text, stand_in in STAND_INS.items()}
-_STAND_IN = re.compile("[\U000e0002-\U000e001f]")
+_STAND_IN = "[\U000e0002-\U000e001f]"
 
 
 def spelled_out(text: str) -> str:
     """Some of a page's characters as ordinary text, without surrogates or stand-ins."""
     text = without_surrogates(text)
-    return text.translate(_SPELLINGS) if not text.isascii() and _STAND_IN.search(text) else text
+    return text.translate(_SPELLINGS) if not text.isascii() and re.search(_STAND_IN, text) else text

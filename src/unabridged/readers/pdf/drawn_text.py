@@ -36,7 +36,7 @@ _SEGMENTS_PER_LETTER = 8
 _LEAST_LETTERS_ALONE, _LEAST_LETTERS_BESIDE_TEXT = 8, 64
 TIMES_THE_TEXT = 2
 #: What has such a caption is an illustration, though it may have words in it.
-_CAPTION = re.compile(r"(?:(?:fig|abb|chart|gra[fp]|diagram|map|plate|photo|рис)\w*|[图図圖])\.? ?\d", re.IGNORECASE)
+_CAPTION = r"(?i)(?:(?:fig|abb|chart|gra[fp]|diagram|map|plate|photo|рис)\w*|[图図圖])\.? ?\d"
 #: A larger page is looked at as if it were A4.
 _PAGE_POINTS = 842
 
@@ -55,7 +55,7 @@ def unread_text(page: Page, layers: Sequence[TextLayer], *, checks_streams: bool
     covered = _covered(page)
     if covered >= _SCAN_SHARE and not has_body:
         return _SCAN
-    if any(_CAPTION.match(" ".join(line.words[:2])) for _, line in lines):
+    if any(re.match(_CAPTION, " ".join(line.words[:2])) for _, line in lines):
         return None
     enough = max(_LEAST_LETTERS_BESIDE_TEXT if has_body else _LEAST_LETTERS_ALONE, TIMES_THE_TEXT * read)
     may_be_scan = covered >= _SCAN_SHARE or (covered > 0 and not has_body)

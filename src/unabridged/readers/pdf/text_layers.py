@@ -127,7 +127,8 @@ def _with_strikes(pdf: Pdf, page: Page, decoded: glyphs.Decoded, found: strikes.
     cuts = {edge for at in struck for edge in (at, at + 1) if (edge in struck) != (edge - 1 in struck)}
     words = Words(page, unseen.parted(decoded, cuts))
     pairs = zip(styles.find(pdf, words), words.firsts, strict=True)
-    return baselines.find(words, [style._replace(struck=at in struck) for style, at in pairs]), blocks
+    marked = [style._replace(struck=True) if at in struck else style for style, at in pairs]
+    return baselines.find(words, marked), blocks
 
 
 def _with_turned_cells(words: Words, lines: _Lines, graphics: rules.Graphics) -> _Lines:
