@@ -54,14 +54,15 @@ class Strip:
         orders = [token.order for token in own]
         self.first, self.last = min(orders), max(orders)
         self.size = max([token.size for token in own if token.text.isalnum()] or [own[0].size])
-        level = Counter(
-            token.baseline
-            for token in own
-            if token.size > SCRIPT_SIZE * self.size and not (token.is_tall or token.in_fraction)
-        )
+        least = SCRIPT_SIZE * self.size
+        level = [token.baseline for token in own if token.size > least and not (token.is_tall or token.in_fraction)]
         #: Whether any token stands on its baseline. If none does, that is guessed.
         self.has_baseline = bool(level)
-        self.baseline = level.most_common(1)[0][0] if level else (self.top + self.bottom) / 2 + _AXIS * self.size
+        self.baseline = _commonest(level) if level else (self.top + self.bottom) / 2 + _AXIS * self.size
+
+
+def _commonest(values: Sequence[float]) -> float:
+    return values[0] if 2 * values.count(values[0]) >= len(values) else Counter(values).most_common(1)[0][0]
 
 
 class _Grid:
@@ -229,15 +230,18 @@ def _are_neighbours(one: Token, other: Token) -> bool:
 def _limits(strips: Sequence[Strip], grid: _Grid) -> Iterator[tuple[Token, Token]]:
     """Ties small type and wide signs to the mathematics that they stand directly over or under."""
     for strip in strips:
-        own, reach = set(strip.tokens), _LIMIT_REACH * strip.size / SCRIPT_SIZE
-        if sum(token.kind is Kind.WORD for token in own) > _MOST_LABEL_WORDS:
+        if [token.kind for token in strip.tokens].count(Kind.WORD) > _MOST_LABEL_WORDS:
             continue
+        own, reach = set(strip.tokens), _LIMIT_REACH * strip.size / SCRIPT_SIZE
         near = [
             token
             for token in grid.touching(strip.left, strip.top - reach, strip.right, strip.bottom + reach)
             if token not in own and strip.first - _DRAWN_NEAR <= token.order <= strip.last + _DRAWN_NEAR
         ]
-        is_level = [token.size > SCRIPT_SIZE * max([each.size for each in near], default=0) for token in strip.tokens]
+        if not near:
+            continue
+        least = SCRIPT_SIZE * max([token.size for token in near])
+        is_level = [token.size > least for token in strip.tokens]
         if all(token.is_tall or token.kind in _NO_OPERANDS for token in compress(strip.tokens, is_level)) and any(
             is_level
         ):

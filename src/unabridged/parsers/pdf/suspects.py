@@ -86,12 +86,16 @@ class _Shape:
     def fill(self) -> Colour:
         return boxes.colours([self.handle])[0]
 
+    @cached_property
+    def has_wide_stroke(self) -> bool:
+        return shapes.stroke_width(self.handle, self.forms) >= _THINNEST
+
     def paints(self, box: Bounds) -> bool:
         """Whether it may paint some of a box that its own box touches."""
         if self.kind != _PATH:
             return True
         fill, stroked = boxes.draw_mode(self.handle)
-        if stroked and shapes.stroke_width(self.handle, self.forms) >= _THINNEST:
+        if stroked and self.has_wide_stroke:
             return True
         if not fill or self.fill[3] < _TRANSLUCENT:
             return False

@@ -384,10 +384,10 @@ def _is_dot(shape: _Shape, frame: Rectangle) -> bool:
 
 def _sign_of(marks: Sequence[_Shape], frame: Rectangle) -> str:
     """The sign for marks that make a tick, a cross or a dot; else an empty string."""
-    points = [point for mark in marks for point in _traced(mark)]
-    if all(_is_dot(mark, frame) for mark in marks) or _is_tick(points):
+    if all(_is_dot(mark, frame) for mark in marks):
         return "☑"
-    return "☒" if _is_cross(points) else ""
+    points = [point for mark in marks for point in _traced(mark)]
+    return "☑" if _is_tick(points) else "☒" if _is_cross(points) else ""
 
 
 def _by_side(frames: Iterable[_Frame]) -> list[list[_Frame]]:
