@@ -61,8 +61,9 @@ def test_code_that_is_stored_as_unicode_is_put_right():
     assert shown(document).strip("$") in ("§", r"\S")
 
 
-def test_font_of_tex_without_names_is_read_by_its_encoding():
-    document = read(fonts.cff({"C120": TALL}), "01", base="CMSY10", differences="1/C120")
+@pytest.mark.parametrize("name", ["CMSY10", "AdvMathSymb"])
+def test_font_of_tex_without_names_is_read_by_its_encoding(name):
+    document = read(fonts.cff({"C120": TALL}), "01", base=name, differences="1/C120")
     assert shown(document).strip("$") in ("§", r"\S")
 
 

@@ -20,7 +20,8 @@ from unabridged.parsers.pdf.library import STAND_INS, Handle, address_of, from_a
 
 #: By a font's name: which of TeX's encodings it has.
 _TEX_FONTS = re.compile(
-    r"(?:[A-Z]{6}\+)?(?:(?P<italic>cmmib?\d|AdvP4C4E51|TeXCMMathsItalic)|(?P<symbols>cmb?sy\d|[tp]xsy$|AdvP4C4E74|TeXCMMathsSymbols)"
+    r"(?:[A-Z]{6}\+)?(?:(?P<italic>cmmib?\d|AdvP4C4E51|TeXCMMathsItalic)"
+    r"|(?P<symbols>cmb?sy\d|[tp]xsy$|AdvP4C4E74|AdvMathSymb|TeXCMMathsSymbols)"
     r"|(?P<extension>cmex\d|[tp]xex$|LMMathExtension|AdvP4C4E46|TeXCMMathsExtension))",
     re.IGNORECASE,
 )
