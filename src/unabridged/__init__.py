@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from unabridged.model import Doubt, Omission, OmissionCode
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
+    from unabridged.retrieval.hits import Hit, Hits
     from unabridged.search import Match, Matches
 
 #: The public names of each module. It is imported when one is first used, so that a program pays only for what it
@@ -49,6 +50,7 @@ _NAMES = {
     "model": "Doubt Omission OmissionCode",
     "render.outline": "Outline",
     "render.window": "Window",
+    "retrieval.hits": "Hit Hits",
     "search": "Match Matches",
 }
 
@@ -63,6 +65,8 @@ __all__ = [
     "DocumentFigure",
     "Doubt",
     "EncryptedError",
+    "Hit",
+    "Hits",
     "InputError",
     "LimitError",
     "Limits",

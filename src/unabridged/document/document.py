@@ -14,7 +14,7 @@ from unabridged.document.opening import BUILT_IN_READERS, Opened, ReaderChoice, 
 from unabridged.document.session import Session, SessionAttachment, SessionPart
 from unabridged.errors import AddressError, DamagedError, Option, Remedy, UsageError
 from unabridged.kinds import KINDS, Kind, by_suffix
-from unabridged.model import Block, Figure, descend
+from unabridged.model import Block, Figure, Reason, descend
 from unabridged.options import MAX_CHARS, MAX_LINES, Options
 from unabridged.render.markdown import Renderer, joined
 from unabridged.render.view import View
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from unabridged.chunks import Chunk, Tokenizer
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
+    from unabridged.retrieval.hits import Hits
+    from unabridged.retrieval.index import ChunkIndex
     from unabridged.search import Matches
 
 
@@ -37,6 +39,7 @@ class Document:
         self.media_type = session.media_type
         self.size = session.size
         self.session = session
+        self._chunk_indexes: dict[View, ChunkIndex] = {}
 
     def __repr__(self) -> str:
         return f"<Document {self.session!r}>"
@@ -134,6 +137,16 @@ class Document:
             return self.session.index.find(
                 query, regex=regex, limit=limit, view=view, case_sensitive=case_sensitive, whole_words=whole_words
             )
+
+    def search(self, question: str, *, limit: int = 5, all: bool = False, changes: bool = False) -> "Hits":
+        """The chunks that best answer a question, best first. The first call reads the whole document."""
+        from unabridged.retrieval.index import ChunkIndex
+
+        if (view := View(all, changes)) not in self._chunk_indexes:
+            chunks = self.chunks(all=all, changes=changes)
+            losses = [omission for omission in self.coverage.omissions if omission.reason is not Reason.POLICY]
+            self._chunk_indexes[view] = ChunkIndex(chunks, losses)
+        return self._chunk_indexes[view].search(question, limit)
 
     def chunks(
         self, max_tokens: int = 512, *, tokenizer: "Tokenizer | None" = None, all: bool = False, changes: bool = False

@@ -21,11 +21,11 @@ from unabridged.ingest.session import Completion, KeyedLock, RunSession
 from unabridged.ingest.walk import Excluded, File, Folder, Unreadable, lies_under, outermost, walk
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
+from unabridged.retrieval.tokenizer import plain
 from unabridged.store import Store
 from unabridged.store.database import FILE_NAME
 from unabridged.store.records import BACKLOG, Fault, FileReading, FileRecord, Status, StoreEntry, VersionState
 from unabridged.store.staging import Staging
-from unabridged.store.tokenizer import plain
 from unabridged.version import __version__
 
 _KEY_DIGITS = 32

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable
 from zlib import crc32
 
-from unabridged.store.tokenizer import indexed
+from unabridged.retrieval.tokenizer import FTS_OPTIONS, indexed
 
 #: In the header of the file, it tells a store from any other SQLite database.
 APPLICATION_ID = int.from_bytes(b"UNAB")
@@ -122,9 +122,5 @@ def find_scope(connection: sqlite3.Connection, tenant: str, profile: str) -> int
 
 def add_scope(connection: sqlite3.Connection, tenant: str, profile: str) -> int:
     scope = connection.execute("INSERT INTO scopes (tenant, profile) VALUES (?, ?)", (tenant, profile)).lastrowid or 0
-    # The words come folded. Marks (M*) belong to them, or Indic words would fall apart at each vowel sign.
-    tokenizer = "unicode61 remove_diacritics 0 categories 'L* N* M* Co'"
-    connection.execute(
-        f"CREATE VIRTUAL TABLE {index_of(scope)} USING fts5(words, content='', tokenize=\"{tokenizer}\")"
-    )
+    connection.execute(f"CREATE VIRTUAL TABLE {index_of(scope)} USING fts5(words, {FTS_OPTIONS})")
     return scope

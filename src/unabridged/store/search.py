@@ -9,9 +9,10 @@ from msgspec import Struct
 
 from unabridged.errors import UsageError
 from unabridged.render.schema import Doubt
+from unabridged.retrieval import tokenizer
 from unabridged.search.escapes import unescaped
 from unabridged.search.folding import fold, unfold
-from unabridged.store import schema, tokenizer
+from unabridged.store import schema
 from unabridged.store.database import checked, decode_path
 from unabridged.store.records import Fragment, Status, VersionState
 

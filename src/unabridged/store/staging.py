@@ -8,9 +8,9 @@ from typing import Self
 
 import msgspec
 
+from unabridged.retrieval.tokenizer import indexed
 from unabridged.store.database import STAGING_PREFIX, explained
 from unabridged.store.records import Fragment
-from unabridged.store.tokenizer import indexed
 
 _MEMORY_BYTES = 256 << 10
 _LENGTH_BYTES = 8

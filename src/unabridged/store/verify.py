@@ -17,11 +17,11 @@ from unabridged.coverage.ledger import SHALLOW_BELOW, UNEXPLAINED_ABOVE, WHOLE_U
 from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.errors import DamagedError, InputError
 from unabridged.model import Reason, Unit
+from unabridged.retrieval.tokenizer import indexed
 from unabridged.store import export
 from unabridged.store.database import FILE_NAME, StoreError, decode_path, explained, for_reading
 from unabridged.store.records import TRUSTED, FileReading, Fragment, Status, VersionState
 from unabridged.store.schema import index_of
-from unabridged.store.tokenizer import indexed
 
 VERSION = 1
 

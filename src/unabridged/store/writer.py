@@ -12,11 +12,11 @@ import msgspec
 
 from unabridged.errors import UsageError
 from unabridged.render.phrases import first_few
+from unabridged.retrieval.tokenizer import indexed
 from unabridged.store import database, schema
 from unabridged.store.database import StoreError, encode_path, explained
 from unabridged.store.records import TRUSTED, FileReading, FileRecord, Scope, Status, StoreEntry, VersionState
 from unabridged.store.staging import Staging
-from unabridged.store.tokenizer import indexed
 
 # A batch is committed when it reaches any of these. They bound memory, open files, and the work that a kill undoes.
 _BATCH_SECONDS = 0.5

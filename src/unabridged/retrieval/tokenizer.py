@@ -2,10 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 
 from unabridged.search.escapes import unescaped
 from unabridged.search.folding import letters
+
+#: The words come folded. Marks (M*) belong to them, or Indic words would fall apart at each vowel sign.
+FTS_OPTIONS = "content='', tokenize=\"unicode61 remove_diacritics 0 categories 'L* N* M* Co'\""
 
 # CommonMark 2.4: a backslash escapes any ASCII punctuation.
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -65,12 +69,12 @@ def _inside(match: re.Match[str]) -> str:
     return match[1]
 
 
-def indexed(markdown: str) -> str:
+def indexed(markdown: str, stemmed: Callable[[str], str] = str) -> str:
     """The words to index for some Markdown. Text with backslash escapes is indexed both as written and decoded."""
-    return " ".join(map(_indexed, dict.fromkeys([markdown, unescaped(markdown)])))
+    return " ".join(tokens(stemmed(_words(text))) for text in dict.fromkeys([markdown, unescaped(markdown)]))
 
 
-def _indexed(markdown: str) -> str:
+def _words(markdown: str) -> str:
     """The words of a text. One that markup or a raised sign may have joined to another is also given in pieces."""
     text, asides = plain(markdown)
     pieces = [text, asides]
@@ -79,7 +83,7 @@ def _indexed(markdown: str) -> str:
     if not text.isascii() and _RAISED.search(text):
         pieces[0] = _RAISED.sub(r" \g<0> ", text)
         pieces += filter(_RAISED.search, text.split())
-    return tokens(" ".join(pieces))
+    return " ".join(pieces)
 
 
 def tokens(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Ranks passages by how well they answer a question."""

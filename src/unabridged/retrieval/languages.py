@@ -1,0 +1,59 @@
+"""The language of a text, with its stemmer and the words that a question can do without."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+
+import Stemmer
+
+#: The articles, pronouns, prepositions, conjunctions and auxiliary verbs of each language that is stemmed.
+STOP_WORDS = {
+    name: frozenset(words.split())
+    for name, words in {
+        "english": "a about an and any are as at be been being between but by can could did do does for from had has "
+        "have he her here his how i if in into is it its many me much my of on or our s she should so some such than "
+        "that the their them then there these they this those to was we were what when where whether which who whom "
+        "whose why will with would you your",
+        "german": "als am an auch auf aus bei das dass dem den der des die ein eine einem einen einer eines er es für "
+        "haben hat ich im in ist kann mit nach oder sich sie sind über um und viel vom von wann war warum was welche "
+        "welcher welches wer werden wie wir wird wo wurde zu zum zur",
+        "french": "à au aux avec c ce ces cette combien comment d dans de des du elle en est et il ils je l la le les "
+        "nous ont ou où par pour pourquoi qu quand que quel quelle quelles quels qui s sa se ses son sont sur un une",
+        "spanish": "a al como cómo con cuál cuáles cuándo cuánto de del dónde el en es esta está este fue ha hay la "
+        "las lo los o para por que qué quién se son su sus un una y",
+        "italian": "a al alla che chi come con cosa da dal dei del della delle di dove e è gli ha i il in l la le lo "
+        "nel nella o per perché qual quale quando quanto si sono su un una",
+        "portuguese": "a ao as com como da das de do dos e é em foi na nas no nos o onde os ou para pela pelo por "
+        "quais qual quando quanto que quem são se seu sua um uma",
+        "dutch": "aan als bij dat de die dit door een en er heeft het hoe hoeveel in is met naar of om op te van voor "
+        "waar waarom wanneer was wat welke werd wie worden wordt zijn",
+        "swedish": "är att av de den det eller en ett för från har hur i med när och om på som till vad var varför "
+        "vem vilka vilken",
+        "polish": "a czy dla do gdzie i ile jak jaka jaki jakie jest kiedy kto lub na o od oraz po przez są się to w "
+        "z za że",
+        "russian": "а был была было в во где для за и из или к как какая какие какой когда кто ли на о об от по "
+        "почему при с сколько у что это",
+    }.items()
+}
+_WORD = re.compile(r"[^\W\d_]+")
+#: Letters and digits are words apart, so that FY2024 finds 2024.
+_BESIDE_A_DIGIT = re.compile(r"(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)")
+
+
+def language_of(texts: Iterable[str]) -> str:
+    """The language whose stop words are the most frequent. With none of them, it is English."""
+    counts = Counter(word for text in texts for word in _WORD.findall(text.lower()) if len(word) > 1)
+    return max(STOP_WORDS, key=lambda name: sum(counts[word] for word in STOP_WORDS[name]))
+
+
+def stemmer_of(language: str) -> Callable[[str], str]:
+    """A function that replaces each word of a text with its stem. Only one thread may call it."""
+    stem = cache(Stemmer.Stemmer(language).stemWord)
+
+    def stemmed(text: str) -> str:
+        text = unicodedata.normalize("NFC", text.replace("\xad", "")).lower()
+        return _WORD.sub(lambda word: stem(word[0]), _BESIDE_A_DIGIT.sub(" ", text))
+
+    return stemmed

@@ -1,0 +1,101 @@
+"""`Document.search` ranks passages for a question."""
+
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import unabridged
+
+FILLER = {f"Schedule {letter}": "The parties sign this page and keep a copy of it." for letter in "ABCDEF"}
+
+
+def document_of(sections, filler=FILLER):
+    text = "".join(f"# {heading}\n\n{body}\n\n" for heading, body in (sections | filler).items())
+    return unabridged.extract(text.encode(), type="markdown")
+
+
+def ranked(sections, question, filler=FILLER):
+    return [hit.metadata.headings[-1] for hit in document_of(sections, filler).search(question)]
+
+
+def test_a_question_finds_other_forms_of_its_words_and_ignores_its_stop_words():
+    hits = document_of({"Law": "Irish law governs.", "Limits": "This contract caps liabilities at $5m."}).search(
+        "How is the liability capped?"
+    )
+    [hit] = hits
+    assert (hit.metadata.address, hit.metadata.coverage, hits.total) == ("L5", "complete", 1)
+    assert "caps liabilities" in hit.text
+    assert hit.to_dict()["score"] == hit.score > 0
+
+
+@pytest.mark.parametrize(
+    ("body", "other", "question"),
+    [
+        ("Die Haftungen sind auf den Wert begrenzt.", "Der Kunde ist in der Pflicht.", "Wie ist die Haftung?"),
+        ("Les chevaux sont dans les prés.", "Le client est dans la salle.", "Où est le cheval ?"),
+        ("Это условия нового договора для сторон.", "Это было в июне или в мае.", "Какой договор новый?"),
+        ("本合同的赔偿责任以五百万元为限。", "双方各执一份。", "赔偿责任是多少"),
+        ("Sales rose in 2024.", "Costs fell in 2023.", "FY2024"),
+        ("We write C++ here.", "We write C here.", "C++"),
+        ("The cafe\u0301s are open.", "The shops are shut.", "cafe"),
+        ("The lia\xadbilities are small.", "The shops are shut.", "liability"),
+    ],
+)
+def test_words_match_in_the_language_of_the_document(body, other, question):
+    assert ranked({"1": other, "2": body}, question, {})[0] == "2"
+
+
+def test_a_heading_counts_for_more_than_the_body():
+    sections = {"Fees": "Termination is free.", "Termination": "Notice is needed."}
+    assert ranked(sections, "termination") == ["Termination", "Fees"]
+
+
+def test_words_side_by_side_come_before_the_same_words_apart():
+    sections = {"One": "Cash is short and flow is slow.", "Two": "Cash flow is short and is slow."}
+    assert ranked(sections, "cash flow") == ["Two", "One"]
+
+
+def test_a_passage_with_every_word_comes_first():
+    sections = {"Pallets": "Pallets, pallets, pallets.", "Notes": "Keep a pallet. " + "Nothing more is said. " * 40}
+    assert ranked(sections, "keep pallets")[:2] == ["Notes", "Pallets"]
+
+
+def test_a_quoted_phrase_comes_before_every_word():
+    sections = {"One": "The bill for lading is a fee.", "Two": "Show the bill of lading."}
+    assert ranked(sections, 'fee "bill of lading"') == ["Two", "One"]
+
+
+def test_a_name_in_capitals_is_no_stop_word():
+    sections = {"One": "The sales budget is set.", "Two": "The IT budget is set, for now."}
+    assert ranked(sections, "What is the IT budget?")[0] == "Two"
+
+
+@pytest.mark.parametrize("question", ['"', "* OR (", "body: NEAR(x, 2)", "\0", "\ud800", '"?"'])
+def test_nothing_in_a_question_is_syntax(question):
+    assert ranked({"One": "Plain words."}, question) == []
+
+
+@pytest.mark.parametrize(("question", "limit"), [(" ", 5), ("word " * 500, 5), ("word", -1), ("word", None)])
+def test_a_bad_question_or_limit_is_refused(question, limit):
+    with pytest.raises(unabridged.UsageError):
+        document_of({}).search(question, limit=limit)
+
+
+def test_the_total_counts_past_the_limit_on_any_thread():
+    document = document_of({})
+    assert len(document.search("copy", limit=2)) == 2
+    with ThreadPoolExecutor(1) as pool:
+        hits = pool.submit(document.search, "copy", limit=0).result()
+    assert (len(hits), hits.total) == (0, 6)
+
+
+def test_what_was_not_read_is_named(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.txt", "The quay is open.")
+        archive.writestr("b.pdf", b"%PDF-1.7\nbroken")
+    hits = unabridged.extract(path).search("Is the quay open?")
+    assert "quay" in hits[0].text
+    assert hits[0].metadata.coverage == "shallow"
+    [omission] = hits.unsearched
+    assert "b.pdf" in repr(omission)
