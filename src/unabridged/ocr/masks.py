@@ -9,6 +9,8 @@ from functools import lru_cache
 
 from PIL import Image
 
+from unabridged.disjoint_sets import root_of
+
 #: The left, top, right and bottom of some pixels.
 Box = tuple[int, int, int, int]
 #: Set bits in one row: the index of the first among the `digits`, and that after the last.
@@ -69,13 +71,6 @@ class Raster:
         bits, row = self.digits(mask), self.row
         runs: list[Run] = []
         parents: list[int] = []
-
-        def root(at: int) -> int:
-            while parents[at] != at:
-                parents[at] = parents[parents[at]]
-                at = parents[at]
-            return at
-
         end = first_above = 0
         while (start := bits.find("1", end)) >= 0:
             end = bits.find("0", start)
@@ -85,11 +80,11 @@ class Raster:
                 first_above += 1
             above = first_above
             while runs[above][0] < end - row:
-                parents[root(above)] = own
+                parents[root_of(parents, above)] = own
                 above += 1
         found = defaultdict(list)
         for at, run in enumerate(runs):
-            found[root(at)].append(run)
+            found[root_of(parents, at)].append(run)
         return found.values()
 
     def box(self, runs: Sequence[Run]) -> Box:

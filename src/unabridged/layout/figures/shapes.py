@@ -8,6 +8,7 @@ from itertools import chain, groupby, pairwise, repeat
 from math import isclose
 from typing import NamedTuple
 
+from unabridged.disjoint_sets import root_of
 from unabridged.layout.geometry import union
 from unabridged.model import Rectangle
 
@@ -102,13 +103,6 @@ def clusters(shapes: Sequence[Shape], page_side: float) -> list[list[Shape]]:
 def _connected(rows: Sequence[int]) -> list[list[tuple[int, int, int]]]:
     """The runs of painted squares in each row: their start, their stop, and a number that touching runs share."""
     parents: list[int] = []
-
-    def root(run: int) -> int:
-        while parents[run] != run:
-            parents[run] = parents[parents[run]]
-            run = parents[run]
-        return run
-
     runs: list[list[tuple[int, int, int]]] = [[]]
     repeats = []
     for row, alike in groupby(rows):
@@ -120,8 +114,8 @@ def _connected(rows: Sequence[int]) -> list[list[tuple[int, int, int]]]:
             runs[-1].append((start, stop, own))
             for its_start, its_stop, above in runs[-2]:
                 if its_start <= stop and start <= its_stop:
-                    parents[root(above)] = root(own)
-    joined = ([(start, stop, root(run)) for start, stop, run in row] for row in runs[1:])
+                    parents[root_of(parents, above)] = root_of(parents, own)
+    joined = ([(start, stop, root_of(parents, run)) for start, stop, run in row] for row in runs[1:])
     return list(chain.from_iterable(map(repeat, joined, repeats)))
 
 

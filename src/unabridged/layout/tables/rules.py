@@ -8,6 +8,7 @@ from math import inf
 from operator import itemgetter
 from typing import NamedTuple
 
+from unabridged.disjoint_sets import root_of
 from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
 from unabridged.layout.tables.grid import Columns
@@ -95,27 +96,20 @@ def _touching(horizontal: Sequence[Rule], vertical: Sequence[Rule]) -> list[Latt
     if sum(map(len, reaches)) > MOST_CROSSINGS:
         return []
     parent = list(range(len(horizontal)))
-
-    def root(index: int) -> int:
-        while parent[index] != index:
-            parent[index] = parent[parent[index]]
-            index = parent[index]
-        return index
-
     anchors = []
     for rule, reach in zip(vertical, reaches, strict=True):
         low, high = rule.at - SNAP, rule.at + SNAP
         if met := [index for index in reach if starts[index] <= high and ends[index] >= low]:
-            anchor = root(met[0])
+            anchor = root_of(parent, met[0])
             anchors.append((anchor, rule))
             for index in met:
                 if parent[index] != anchor:
-                    parent[root(index)] = anchor
+                    parent[root_of(parent, index)] = anchor
     groups: dict[int, tuple[list[Rule], list[Rule]]] = defaultdict(lambda: ([], []))
     for anchor, rule in anchors:
-        groups[root(anchor)][1].append(rule)
+        groups[root_of(parent, anchor)][1].append(rule)
     for index, rule in enumerate(horizontal):
-        if group := groups.get(root(index)):
+        if group := groups.get(root_of(parent, index)):
             group[0].append(rule)
     return [Lattice(across, down, _box(across, down)) for across, down in groups.values()]
 

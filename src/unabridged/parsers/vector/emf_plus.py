@@ -29,7 +29,7 @@ _RECORD = struct.Struct("<HHI4x")
 HEADER, _GET_DC = 0x4001, 0x4004
 TEXT, IMAGES = frozenset({0x401C, 0x4036}), frozenset({0x401A, 0x401B})
 # The flags of a record. The low byte is the index of an object.
-DUAL, _RELATIVE, _AFTER, _SHORT, _COLOUR, _CONTINUED = 0x1, 0x800, 0x2000, 0x4000, 0x8000, 0x8000
+DUAL, _RELATIVE, _AFTER, _SHORT, _CONTINUED = 0x1, 0x800, 0x2000, 0x4000, 0x8000
 #: The units in an inch, by UnitType (2.1.1.33). The others are pixels.
 _PER_INCH = {3: 72, 4: 1, 5: 300, 6: 25.4}
 _NO_WRAP, _CHARACTERS, _FIRST_PLACE_ONLY = 0x1000, 0x1, 0x4

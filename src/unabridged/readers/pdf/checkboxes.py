@@ -14,6 +14,7 @@ from itertools import pairwise
 from math import dist
 from typing import Generic, NamedTuple, TypeVar
 
+from unabridged.layout.figures.shapes import holds
 from unabridged.layout.geometry import Line, middle_of, side_of, union
 from unabridged.model import Rectangle
 from unabridged.parsers.pdf.boxes import Point, draw_mode
@@ -130,10 +131,6 @@ def _colour(function: Handle, path: Handle) -> Colour | None:
     *channels, alpha = _CHANNELS[:]
     red, green, blue = [255 - (255 - channel) * alpha // 255 for channel in channels]
     return (red, green, blue) if alpha else None
-
-
-def _holds(box: Rectangle, point: Point) -> bool:
-    return box[0] <= point[0] <= box[2] and box[1] <= point[1] <= box[3]
 
 
 def _traced(shape: _Shape) -> Iterator[Point]:
@@ -373,7 +370,7 @@ def _marks(frame: Rectangle, inside: Iterable[_Shape], paper: Colour) -> list[_S
         for shape in inside
         if _LEAST_MARK < side_of(shape.box) / side < _MOST_MARK
         and any(colour and _differ(colour, paper) for colour in (shape.fill, shape.stroke))
-        and (_is_dot(shape, frame) or any(_holds(core, point) for point in _traced(shape)))
+        and (_is_dot(shape, frame) or any(holds(core, point) for point in _traced(shape)))
     ]
 
 
