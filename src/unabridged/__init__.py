@@ -26,12 +26,12 @@ if TYPE_CHECKING:
         UnsupportedError,
         UsageError,
     )
+    from unabridged.find import Match, Matches
     from unabridged.limits import Limits
     from unabridged.model import Doubt, Omission, OmissionCode
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
     from unabridged.retrieval.hits import Hit, Hits
-    from unabridged.search import Match, Matches
 
 #: The public names of each module. It is imported when one is first used, so that a program pays only for what it
 #: uses, and the command line can tune the collector before most of its imports.
@@ -51,7 +51,7 @@ _NAMES = {
     "render.outline": "Outline",
     "render.window": "Window",
     "retrieval.hits": "Hit Hits",
-    "search": "Match Matches",
+    "find": "Match Matches",
 }
 
 __all__ = [

@@ -6,8 +6,8 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from unabridged.find.folding import letters
 from unabridged.ingest import rules, run
-from unabridged.search.folding import letters
 from unabridged.store import Store, database, staging
 
 from builders.credentials import FOLDER, zipped

@@ -3,8 +3,8 @@ import pytest
 from unabridged.audit.passages import PassageCollector
 from unabridged.cache import codec
 from unabridged.coverage.output import OutputCounter
+from unabridged.find import Index
 from unabridged.model import Figure, Paragraph
-from unabridged.search import Index
 from unabridged.viewer import markup
 
 from builders.model import FakePart, markdown_of, table, window_of

@@ -24,7 +24,7 @@ from unabridged.errors import UnabridgedError, UnsupportedError, UsageError
 from unabridged.render import escape
 
 if TYPE_CHECKING:
-    from unabridged.search import Match, Matches
+    from unabridged.find import Match, Matches
 
 # The colours of GNU grep, as SGR codes.
 _PATH, _ADDRESS, _FOUND = "35", "32", "1;31"
@@ -85,7 +85,7 @@ def _add_output(parser: Parser) -> None:
 
 
 def _find(arguments: Namespace) -> int:
-    from unabridged.search.query import Query
+    from unabridged.find.query import Query
 
     _settle(arguments)
     Query(arguments.pattern, arguments.regex, arguments.case_sensitive, arguments.word)  # fails before any file is read
@@ -132,7 +132,7 @@ def _settle(arguments: Namespace) -> None:
 
 def _files(arguments: Namespace, fail: Callable[[str], None]) -> Iterator[_File]:
     from unabridged.detect import credentials
-    from unabridged.search.files import files_under
+    from unabridged.find.files import files_under
 
     def unlisted(error: OSError) -> None:
         fail(f"{error.filename}: can't be listed: {error.strerror}.")
@@ -157,7 +157,7 @@ def _matches(name: str, globs: list[str]) -> bool:
 
 
 def _search(file: _File, arguments: Namespace, fail: Callable[[str], None]) -> "Matches | None":
-    from unabridged.search import Matches
+    from unabridged.find import Matches
 
     shows_matches = arguments.form in (None, "json") and not arguments.quiet
     try:

@@ -23,7 +23,7 @@ from unabridged.render.selection import PartLike, bare_blocks
 from unabridged.render.window import Pager, Window
 
 if TYPE_CHECKING:
-    from unabridged.search import Index
+    from unabridged.find import Index
 
 T = TypeVar("T")
 
@@ -105,7 +105,7 @@ class CachedSession(Session):
         return window
 
     def _make_index(self) -> "Index":
-        from unabridged.search import Index
+        from unabridged.find import Index
 
         if not self._keeps_only_ocr and (data := self._entry.get("index")):
             with suppress(ValueError):

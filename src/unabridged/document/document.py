@@ -22,11 +22,11 @@ from unabridged.source import Input, label_of
 
 if TYPE_CHECKING:
     from unabridged.chunks import Chunk, Tokenizer
+    from unabridged.find import Matches
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
     from unabridged.retrieval.hits import Hits
     from unabridged.retrieval.index import ChunkIndex
-    from unabridged.search import Matches
 
 
 class Document:

@@ -36,11 +36,11 @@ from unabridged.version import __version__
 if TYPE_CHECKING:
     from unabridged.cache.folder import CacheFolder
     from unabridged.cache.pack import Closing
+    from unabridged.find import Index
     from unabridged.render.outline import Outline, OutlineHeading, OutlinePart
     from unabridged.render.selection import PartLike
     from unabridged.render.window import Pager, Window
     from unabridged.render.workbook import References
-    from unabridged.search import Index
 
 T = TypeVar("T")
 
@@ -266,7 +266,7 @@ class Session:
         return make(self._pager)
 
     def _make_index(self) -> "Index":
-        from unabridged.search import Index
+        from unabridged.find import Index
 
         return Index.of(self.parts, self.closing)
 

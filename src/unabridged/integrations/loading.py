@@ -12,10 +12,10 @@ from unabridged import api
 from unabridged.chunks import Chunk, Tokenizer
 from unabridged.coverage.ledger import Status
 from unabridged.errors import InputError, UnabridgedError, UsageError
+from unabridged.find.files import files_under
 from unabridged.model import OmissionCode
 from unabridged.render import phrases
 from unabridged.render.view import View
-from unabridged.search.files import files_under
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

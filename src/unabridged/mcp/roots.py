@@ -83,7 +83,7 @@ class Roots:
 
         Files of credentials are counted but not named, since a name would invite a call.
         """
-        from unabridged.search.files import files_under
+        from unabridged.find.files import files_under
 
         faults: list[OSError] = []
         left_out: list[Path] = []

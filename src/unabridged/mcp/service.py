@@ -53,7 +53,7 @@ def worker_pool(roots: Roots, options: ReadOptions) -> Pool:
     variables = {"XDG_CACHE_HOME": os.path.dirname(cache.path), BOUND_VARIABLE: str(cache.bound if is_caching else 0)}
     readable = [*map(str, roots.folders), *map(os.path.abspath, options.config.folders if options.config else ())]
     access = Access(readable, [cache.path] if is_caching else [], variables)
-    return Pool(_WORKERS, access, [finding.__name__, overview.__name__, "unabridged.search"])
+    return Pool(_WORKERS, access, [finding.__name__, overview.__name__, "unabridged.find"])
 
 
 class Service(NamedTuple):

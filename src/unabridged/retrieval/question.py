@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
+from unabridged.find.folding import letters
 from unabridged.retrieval import tokenizer
-from unabridged.search.folding import letters
 
 MAX_CHARACTERS = 2000
 _QUOTED = re.compile(r'["“„]([^"“”„]+)["“”]')

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
-from unabridged.search.escapes import unescaped
-from unabridged.search.folding import letters
+from unabridged.find.escapes import unescaped
+from unabridged.find.folding import letters
 
 #: The words come folded. Marks (M*) belong to them, or Indic words would fall apart at each vowel sign.
 FTS_OPTIONS = "content='', tokenize=\"unicode61 remove_diacritics 0 categories 'L* N* M* Co'\""

@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from unabridged.errors import UsageError
+from unabridged.find.escapes import unescaped
+from unabridged.find.folding import fold, unfold
 from unabridged.render.schema import Doubt
 from unabridged.retrieval import tokenizer
-from unabridged.search.escapes import unescaped
-from unabridged.search.folding import fold, unfold
 from unabridged.store import schema
 from unabridged.store.database import checked, decode_path
 from unabridged.store.records import Fragment, Status, VersionState

@@ -10,13 +10,13 @@ from msgspec import DecodeError, Struct, msgpack
 
 from unabridged.addresses import cell_address
 from unabridged.errors import UsageError
+from unabridged.find.folding import CELL, ROW, unfold
+from unabridged.find.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
+from unabridged.find.query import Query
+from unabridged.find.results import Match, Matches, row_line, snippet, with_markup
 from unabridged.model import Block, Doubt
 from unabridged.render.selection import PartLike
 from unabridged.render.view import View
-from unabridged.search.folding import CELL, ROW, unfold
-from unabridged.search.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
-from unabridged.search.query import Query
-from unabridged.search.results import Match, Matches, row_line, snippet, with_markup
 
 _DEFAULT_VIEW = View()
 #: A window that starts at a row may end before a cell that lies further into it than this.
@@ -36,7 +36,7 @@ class Index(Struct, array_like=True):
     @classmethod
     def of(cls, parts: Sequence[PartLike], closing: Callable[[], list[Block]]) -> "Index":
         """Index the parts. `closing` gives the blocks that follow the last part."""
-        from unabridged.search.building import IndexBuilder
+        from unabridged.find.building import IndexBuilder
 
         builder = IndexBuilder()
         builder.add_parts(parts, closing)

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from unabridged.errors import UsageError
-from unabridged.search import escapes
-from unabridged.search.folding import CELL, ROW, clean, fold, letters
+from unabridged.find import escapes
+from unabridged.find.folding import CELL, ROW, clean, fold, letters
 
 # Where a line may break without a space (UAX #14): after a hyphen, and in Thai, Chinese and Japanese.
 _UNSPACED = "[\u0e00-\u0e7f\u3001-\u30ff\u3400-\u9fff]"

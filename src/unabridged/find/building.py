@@ -12,6 +12,9 @@ from msgspec import msgpack
 from unabridged.addresses import cell_address
 from unabridged.coverage.doubts import DoubtScope, located
 from unabridged.coverage.output import Omissions
+from unabridged.find.folding import CELL, ROW, clean
+from unabridged.find.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
+from unabridged.find.results import clipped
 from unabridged.model import (
     BODY,
     SHOWN_BY_ALL,
@@ -44,9 +47,6 @@ from unabridged.model.headers import PATH_SEPARATOR, column_paths, header_height
 from unabridged.render import phrases
 from unabridged.render.inline import DESCRIBED
 from unabridged.render.selection import PartLike
-from unabridged.search.folding import CELL, ROW, clean
-from unabridged.search.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
-from unabridged.search.results import clipped
 from unabridged.tables.sheet_headers import header_of, later_headers
 
 _ROLE_CHARS = 40

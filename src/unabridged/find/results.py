@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from unabridged.find.layers import RoleSpan
 from unabridged.model import Doubt
 from unabridged.render import escape, phrases
-from unabridged.search.layers import RoleSpan
 
 _MOST_DOUBTS = 5
 _CONTEXT_CHARS = 70

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, msgpack, structs
 
-from unabridged.search.folding import fold_all
+from unabridged.find.folding import fold_all
 
 #: A part of a text that has a role of its own, such as "hidden": start, end, role.
 RoleSpan = tuple[int, int, str]

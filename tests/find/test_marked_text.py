@@ -1,8 +1,8 @@
 """A match shows struck, hidden and raised text as what it is."""
 
 import unabridged
+from unabridged.find import Index
 from unabridged.model import Mark, PartKind, Span
-from unabridged.search import Index
 
 from builders.docx import docx, p, r
 from builders.model import FakePart, grid

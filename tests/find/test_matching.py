@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unabridged import UsageError
+from unabridged.find import Index
 from unabridged.model import (
     Figure,
     Formula,
@@ -21,7 +22,6 @@ from unabridged.model import (
     Span,
 )
 from unabridged.render.view import View
-from unabridged.search import Index
 
 from builders.model import FakePart, grid, table, window_of
 
