@@ -37,6 +37,9 @@ def add_commands(commands: Commands) -> None:
     read.add_argument("--json", action="store_true", help="write JSON: the blocks and the ledger")
     read.add_argument("--all", action="store_true", help="also show boilerplate, such as repeated headers")
     read.add_argument("--changes", action="store_true", help="show both sides of tracked changes, with their authors")
+    read.add_argument(
+        "--formulas", action="store_true", help="show cells' formulas; with --at one cell, what that draws on"
+    )
     read.add_argument("--strict", action="store_true", help="exit with 1 unless the whole document is complete")
     read.add_argument("--jobs", type=int, default=1, metavar="N", help="read a PDF's pages in N processes")
     figures = read.add_argument_group("figures")
@@ -54,7 +57,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _read(arguments: Namespace) -> int:
-    view = View(arguments.all, arguments.changes)
+    view = View(arguments.all, arguments.changes, arguments.formulas)
     # The cache serves a whole reading with nothing but descriptions.
     cache = (_is_window(arguments) and not arguments.strict) or arguments.describe is not None
     with open_input(arguments, cache=cache) as document, _jobs(document, arguments):
@@ -116,11 +119,13 @@ def _content(document: Document, arguments: Namespace, view: View) -> Iterable[s
     if arguments.chunks or arguments.max_tokens is not None:
         if _is_window(arguments):
             raise UsageError("chunks cover the whole document. Leave out the flags for a window, or those for chunks.")
+        if view.formulas:
+            raise UsageError("chunks hold values, not formulas. Leave out --formulas, or the flags for chunks.")
         return _chunk_lines(document, _MAX_TOKENS if arguments.max_tokens is None else arguments.max_tokens, view)
     if _is_window(arguments):
-        window = document.window(**_window_flags(arguments), all=view.all, changes=view.changes)
+        window = document.window(**_window_flags(arguments), **view._asdict())
         return [json_line(window.to_dict()) if arguments.json else window.text]
-    return document.iter_json() if arguments.json else document.iter_markdown(all=view.all, changes=view.changes)
+    return document.iter_json() if arguments.json else document.iter_markdown(**view._asdict())
 
 
 def _chunk_lines(document: Document, max_tokens: int, view: View) -> Iterable[str]:

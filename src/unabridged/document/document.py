@@ -85,13 +85,13 @@ class Document:
         with as_refusal(self.session.label):
             raise AddressError(f"there is no part {key!r}. {choices(self.session.parts)}")
 
-    def markdown(self, *, all: bool = False, changes: bool = False) -> str:
-        """The whole document. `all` adds the boilerplate, and `changes` shows both sides of tracked changes."""
-        return "".join(self.iter_markdown(all=all, changes=changes))
+    def markdown(self, *, all: bool = False, changes: bool = False, formulas: bool = False) -> str:
+        """The whole document. `all` adds boilerplate, `changes` both sides of tracked changes, `formulas` a sheet's."""
+        return "".join(self.iter_markdown(all=all, changes=changes, formulas=formulas))
 
-    def iter_markdown(self, *, all: bool = False, changes: bool = False) -> Iterator[str]:
+    def iter_markdown(self, *, all: bool = False, changes: bool = False, formulas: bool = False) -> Iterator[str]:
         """`markdown()` in pieces, without holding the document in memory."""
-        return joined(self.session.pieces(Renderer(View(all, changes))))
+        return joined(self.session.pieces(Renderer(View(all, changes, formulas))))
 
     def to_dict(self) -> dict[str, Any]:
         """The blocks and the ledger, in the form that `unabridged schema` describes."""
@@ -116,9 +116,13 @@ class Document:
         max_lines: int = MAX_LINES,
         all: bool = False,
         changes: bool = False,
+        formulas: bool = False,
     ) -> "Window":
-        """A bounded slice: from the start, from the address `at`, or from an earlier window's `next`."""
-        return self.session.window(at, cursor, View(all, changes), max_chars, max_lines)
+        """A bounded slice: from the start, from the address `at`, or from an earlier window's `next`.
+
+        `formulas` shows each cell's formula beside its value. With `at` one cell, it shows what that cell draws on.
+        """
+        return self.session.window(at, cursor, View(all, changes, formulas), max_chars, max_lines)
 
     def find(
         self,
@@ -210,8 +214,8 @@ class Part:
         """The blocks in reading order, streamed unless the document was extracted."""
         return self._part.blocks()
 
-    def markdown(self, *, all: bool = False, changes: bool = False) -> str:
-        return "".join(joined(self._part.pieces(Renderer(View(all, changes)))))
+    def markdown(self, *, all: bool = False, changes: bool = False, formulas: bool = False) -> str:
+        return "".join(joined(self._part.pieces(Renderer(View(all, changes, formulas)))))
 
     def source_text(self) -> Iterable[str] | None:
         """The text that the census sees here, by its own walk. Words may run together, and come in another order.

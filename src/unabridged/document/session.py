@@ -225,8 +225,12 @@ class Session:
                 self.source.check_unchanged()
             return window
 
+        from unabridged.render.window import shows_formulas
+
         self._has_passed_figures = True
         with self.reading():
+            if view.formulas or (cursor and shows_formulas(cursor)):  # cached blocks have no formulas
+                return self.with_cached_ocr(lambda: make(self._pager))
             return self._with_pager(make, is_first=not (at or cursor))
 
     @cached_property

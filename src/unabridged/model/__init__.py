@@ -318,6 +318,10 @@ class Table(Block):
     caption: str = ""
 
 
+#: The `formula` of a cell that has one whose text can't be told.
+UNDECODED_FORMULA = "=?"
+
+
 class SheetCell(NamedTuple):
     """A filled cell of a sheet, with its shown value, its stored value and its formula."""
 

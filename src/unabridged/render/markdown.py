@@ -125,6 +125,7 @@ class Renderer:
     """Turns blocks into pieces of Markdown.
 
     For windows, `fine` cuts tables into rows and text files into lines, and shows a sheet's rows and columns.
+    A view with formulas shows those too, since references name them.
     """
 
     def __init__(self, view: View, *, fine: bool = False) -> None:
@@ -171,7 +172,7 @@ class Renderer:
         if isinstance(block, Table):
             return self._table(block, above)
         if isinstance(block, Grid):
-            return self._sheet_rows(block) if self._fine else self._sheet(block)
+            return self._sheet_rows(block) if self._fine or self.view.formulas else self._sheet(block)
         if isinstance(block, Lines):
             return self._lines(block)
         if isinstance(block, Note) and block.ref:

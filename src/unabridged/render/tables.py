@@ -24,6 +24,7 @@ from unabridged.model import (
     NumberedRow,
     Paragraph,
     Role,
+    SheetCell,
     Span,
     Table,
     Text,
@@ -102,7 +103,7 @@ def _is_marked(grid: Grid) -> bool:
 
 def grid_rows(grid: Grid, view: View) -> Sequence[Sequence[str]]:
     """The Markdown of each cell, by row, with hidden rows and columns labelled."""
-    if not _is_marked(grid):
+    if not (_is_marked(grid) or view.formulas):
         return _plain_rows(grid.rows)
     rows = dict(zip(grid.numbers, _plain_rows(grid.rows), strict=True))
     source = dict(zip(grid.numbers, grid.rows, strict=True))
@@ -110,6 +111,9 @@ def grid_rows(grid: Grid, view: View) -> Sequence[Sequence[str]]:
     for (number, column), spans in grid.spans.items():
         if number in rows and column in slot:
             rows[number][slot[column]] = _cell_text(source[number][slot[column]], spans, view)
+    for cell in grid.cells() if view.formulas else ():
+        if cell.formula and cell.row in rows and cell.column in slot:  # a cropped grid has all its cells still
+            rows[cell.row][slot[cell.column]] = _with_formula(cell, grid.spans.get(cell[:2], ()), view)
     for number in grid.hidden_rows.intersection(rows):
         rows[number][0] = f"[hidden row] {rows[number][0]}".rstrip()
     if grid.header is None:
@@ -117,6 +121,19 @@ def grid_rows(grid: Grid, view: View) -> Sequence[Sequence[str]]:
         for column in grid.hidden_columns.intersection(slot):
             first[slot[column]] = f"[hidden column] {first[slot[column]]}".rstrip()
     return list(rows.values())
+
+
+def cell_value(cell: SheetCell, spans: Sequence[Span], view: View) -> str:
+    """The Markdown of what a sheet's cell shows, for a place where its formula is shown too."""
+    from unabridged.render.formulas import is_uncalculated
+
+    return "[not calculated]" if is_uncalculated(cell) else _cell_text(cell.shown, spans, view, alone=False)
+
+
+def _with_formula(cell: SheetCell, spans: Sequence[Span], view: View) -> str:
+    from unabridged.render.formulas import formula_code
+
+    return f"{cell_value(cell, spans, view)} {_in_cell(formula_code(cell.formula))}"
 
 
 def _plain_rows(rows: Sequence[Sequence[str]]) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""The choice of whether to show what policy sets aside."""
+"""The choice of whether to show what policy sets aside, and formulas."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,11 @@ from unabridged.model import SHOWN_BY_ALL, Block, Omission, OmissionCode, Role
 
 
 class View(NamedTuple):
-    """Whether to show boilerplate and text out of view (`all`), and deleted text (`changes`)."""
+    """Whether to show boilerplate and text out of view (`all`), deleted text (`changes`), and cells' formulas."""
 
     all: bool = False
     changes: bool = False
+    formulas: bool = False
 
     def shows(self, block: Block) -> bool:
         return (self.all or block.role not in SHOWN_BY_ALL) and (self.changes or block.role is not Role.DELETED)

@@ -51,7 +51,8 @@ class _Cursor(NamedTuple):
         while len(bounds) > 1 and Range(*bounds[:-1]) == self.range:  # defaults go without saying
             bounds.pop()
         path, *inside = self.position
-        numbers = ("-".join(map(str, path)), *inside, self.view.all + 2 * self.view.changes, *bounds)
+        flags = sum(chosen << bit for bit, chosen in enumerate(self.view))
+        numbers = ("-".join(map(str, path)), *inside, flags, *bounds)
         body = "".join(f".{number}" for number in numbers)
         return _checksum(identity, body) + body
 
@@ -68,8 +69,17 @@ def _parse_cursor(token: str, identity: str) -> _Cursor:
     _, path, *numbers = found[2].split(".")
     block, piece, character, flags, *bounds = map(int, numbers)
     position = _Position(tuple(map(int, path.split("-"))), block, piece, character)
-    view = View(bool(flags & 1), bool(flags & 2))
-    return _Cursor(position, view, Range(*bounds) if bounds else None)
+    return _Cursor(position, _view_of(flags), Range(*bounds) if bounds else None)
+
+
+def _view_of(flags: int) -> View:
+    return View(*(bool(flags >> bit & 1) for bit in range(len(View._fields))))
+
+
+def shows_formulas(token: str) -> bool:
+    """Whether a cursor goes on with formulas. Its checksum is left to the pager that takes it."""
+    found = re.fullmatch(_TOKEN, str(token).strip())
+    return found is not None and _view_of(int(found[2].split(".")[5])).formulas
 
 
 def _checksum(identity: str, body: str) -> str:
@@ -332,8 +342,10 @@ class Pager:
 
     def _resume(self, token: str, asked: View) -> tuple[_Queue, View, Range | None]:
         position, view, range = _parse_cursor(token, self._identity)
-        if asked not in (View(), view):
+        if asked._replace(formulas=False) not in (View(), view._replace(formulas=False)):
             raise CursorViewError("the cursor was made with other choices of --all and --changes. Leave them out.")
+        if asked.formulas and not view.formulas:
+            raise CursorViewError("the cursor was made without --formulas. Leave that out, or start at an address.")
         queue = self._paused.pop(token, None) or _Queue(self._slicer(view, range).from_position(position))
         return queue, view, range
 
