@@ -175,6 +175,7 @@ def test_recognised_text_carries_its_page_and_lowest_confidence():
         name="a.pdf",
         kind="pdf",
         sha256="0",
+        metadata={},
         parts=pages,
         closing=list,
         finish=lambda: coverage,

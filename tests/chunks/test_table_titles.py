@@ -35,7 +35,9 @@ def openings(found, row="| port"):
 def texts_of_pages(*pages):
     parts = [FakePart(f"p{number}", blocks, PartKind.PAGE) for number, blocks in enumerate(pages, 1)]
     coverage = SimpleNamespace(status=Status.COMPLETE, empty=False)
-    document = SimpleNamespace(name="a", kind="pdf", sha256="0", parts=parts, closing=list, finish=lambda: coverage)
+    document = SimpleNamespace(
+        name="a", kind="pdf", sha256="0", metadata={}, parts=parts, closing=list, finish=lambda: coverage
+    )
     return [chunk.text for chunk in chunks_of(document, 50, str.split, View())]
 
 

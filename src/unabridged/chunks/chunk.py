@@ -2,28 +2,44 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from itertools import chain, islice
 from typing import Any, Literal, Protocol
 
 from unabridged.addresses import UniqueNames
 from unabridged.chunks.packing import Budget, Passage, packed, stable_text
-from unabridged.chunks.segments import segments_of
+from unabridged.chunks.segments import Segment, segments_of
+from unabridged.chunks.title import opening_title, stored_title
 from unabridged.chunks.tokens import Tokenizer, counter_of
 from unabridged.coverage.ledger import Coverage, Status
 from unabridged.coverage.output import Omissions
 from unabridged.errors import UsageError
-from unabridged.model import Doubt, Omission, Role
+from unabridged.model import Doubt, Omission, Rectangle, Role
+from unabridged.model.rectangles import union
 from unabridged.render.selection import DocumentLike
 from unabridged.render.view import View
 
 _FEWEST_TOKENS = 16
 _ID_DIGITS = 16
+#: The first may hold only a running header or a logo.
+_OPENING_PASSAGES = 2
 
 
 class Chunkable(DocumentLike, Protocol):
     """A document that can be read to its end for its coverage."""
 
     def finish(self) -> Coverage: ...
+
+
+@dataclass(frozen=True, slots=True)
+class PageBox:
+    """A place on a page, in points from its top left corner. Pages are counted from 1."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,12 +66,17 @@ class Metadata:
     omissions: tuple[Omission, ...]
     #: Those that concern any of its text.
     doubts: tuple[Doubt, ...] = ()
+    #: That of the whole document.
+    title: str | None = None
+    #: Where its blocks and rows lie, in a PDF or a scan.
+    boxes: tuple[PageBox, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__slots__}
         omissions = [_omission_record(omission) for omission in self.omissions]
         lists = {"headings": list(self.headings), "roles": list(self.roles), "omissions": omissions}
-        return fields | lists | {"doubts": list(map(_without_remedy, self.doubts))}
+        records = {"doubts": list(map(_without_remedy, self.doubts)), "boxes": list(map(asdict, self.boxes))}
+        return fields | lists | records
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,14 +128,16 @@ def _chunks(passages: Iterable[Passage], document: Chunkable) -> Iterator[Chunk]
 
 def _named(passages: Iterable[Passage], document: Chunkable, status: Status) -> Iterator[tuple[Chunk, Passage]]:
     ids = UniqueNames()
-    for passage in passages:
-        metadata = _metadata(passage, document, status.value)
+    opening = list(islice(passages := iter(passages), _OPENING_PASSAGES))
+    title = stored_title(document.metadata) or opening_title(each for one in opening for each in one.segments)
+    for passage in chain(opening, passages):
+        metadata = _metadata(passage, document, status.value, title)
         content = "\0".join([*metadata.headings, "".join(map(stable_text, passage.segments)).strip()])
         name = ids.claim(hashlib.sha256(content.encode()).hexdigest()[:_ID_DIGITS])
         yield Chunk(name, passage.text, metadata), passage
 
 
-def _metadata(passage: Passage, document: Chunkable, status: str) -> Metadata:
+def _metadata(passage: Passage, document: Chunkable, status: str, title: str | None) -> Metadata:
     segments = passage.segments
     first, last = segments[0], segments[-1]
     confidence = min(
@@ -138,7 +161,22 @@ def _metadata(passage: Passage, document: Chunkable, status: str) -> Metadata:
             Omissions(omission for segment in segments for omission in segment.annotations.omissions).records()
         ),
         doubts=tuple(dict.fromkeys(doubt for segment in segments for doubt in segment.annotations.doubts)),
+        title=title,
+        boxes=_boxes(segments),
     )
+
+
+def _boxes(segments: Iterable[Segment]) -> tuple[PageBox, ...]:
+    """One box for each block. That of a table holds only the rows among these segments."""
+    found: list[tuple[int, Rectangle]] = []
+    table = None
+    for segment in segments:
+        if (page := segment.location.page) and (box := segment.annotations.box):
+            if segment.is_row and table == segment.address.rpartition(":")[0]:
+                box = union([found.pop()[1], box])
+            table = segment.address.rpartition(":")[0] if segment.is_row else segment.address
+            found.append((page, box))
+    return tuple(PageBox(page, *(round(side, 1) for side in box)) for page, box in dict.fromkeys(found))
 
 
 def _omission_record(omission: Omission) -> dict[str, Any]:

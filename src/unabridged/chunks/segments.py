@@ -19,8 +19,10 @@ from unabridged.model import (
     Heading,
     Lines,
     Mark,
+    Note,
     Omission,
     PartKind,
+    Rectangle,
     Role,
     Table,
     Text,
@@ -28,6 +30,7 @@ from unabridged.model import (
     descend,
 )
 from unabridged.model.headers import header_height
+from unabridged.model.rectangles import union
 from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, peeked, with_indents
 from unabridged.render.selection import DocumentLike, PartLike
 from unabridged.render.titles import Title, TitleScope, is_passed_over, paragraphs_among, titles_among
@@ -84,6 +87,7 @@ class Annotations(NamedTuple):
     ocr: float | None = None
     omissions: Sequence[Omission] = ()
     doubts: Sequence[Doubt] = ()
+    box: Rectangle | None = None  # on its page
 
 
 @dataclass(slots=True)
@@ -269,7 +273,10 @@ class _Segmenter:
         if in_sheet := isinstance(block, Grid):
             pieces = _sheet_pieces(block, pieces)
         pieces = pieces or [Piece("")]
-        for piece, annotations in zip(pieces, self._annotations_by_piece(block, pieces), strict=False):
+        boxes = _boxes_by_piece(block, len(pieces))
+        for piece, annotations, box in zip(pieces, self._annotations_by_piece(block, pieces), boxes, strict=False):
+            if box:
+                annotations = annotations._replace(box=box)
             self._address = piece.address or block.address or self._address
             if doubts:
                 annotations = annotations._replace(doubts=[*doubts, *annotations.doubts])
@@ -336,6 +343,17 @@ def _is_plain(block: Block) -> bool:
     if isinstance(block, Table):
         return all(map(_is_plain, children(block)))
     return isinstance(block, Grid | Lines)
+
+
+def _boxes_by_piece(block: Block, count: int) -> Iterable[Rectangle | None]:
+    """Where each of a block's pieces lies on its page. A table's rows are its last pieces, after its header."""
+    if isinstance(block, Table) and block.row_boxes:
+        body = len(block.rows) - header_height(block)
+        if 0 < body < count:
+            head, rows = block.row_boxes[:-body], block.row_boxes[-body:]
+            return [*[union(head) if head else None] * (count - len(rows)), *rows]
+    place = block.blocks[0] if isinstance(block, Note) and block.blocks and not block.locator else block
+    return itertools.repeat(place.locator if isinstance(place.locator, tuple) else None)
 
 
 def _with_titles_carried_on(pieces: Sequence[Piece], last_row: Piece, headings: Sequence[str]) -> Sequence[Piece]:

@@ -14,7 +14,9 @@ except ModuleNotFoundError as error:
     raise ImportError('the reader needs llama-index-core. In the clone, run: pip install ".[llamaindex]"') from error
 
 #: LlamaIndex puts metadata before the text. An embedding gets none, so the budget holds; a model gets what it cites.
-_FOR_THE_MODEL = frozenset({"source", "headings", "address", "page", "origin", "coverage", "omissions", "doubts"})
+_FOR_THE_MODEL = frozenset(
+    {"source", "title", "headings", "address", "page", "origin", "coverage", "omissions", "doubts"}
+)
 
 
 class UnabridgedReader(BaseReader):

@@ -1,10 +1,11 @@
 """What the loaders share: the chunks of files and folders, as records that any vector store takes."""
 
+import json
 import os
 import uuid
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -121,6 +122,7 @@ def _record(chunk: Chunk, path: str) -> ChunkRecord:
         "roles": ", ".join(metadata.roles),
         "omissions": phrases.listed(metadata.omissions) if metadata.omissions else "",
         "doubts": " / ".join(phrases.placed_doubts(metadata.doubts)),
+        "boxes": json.dumps(list(map(asdict, metadata.boxes))) if metadata.boxes else None,
     }
     id = uuid.uuid5(uuid.NAMESPACE_URL, f"{os.fsencode(Path(path)).hex()}#{chunk.id}")
     return ChunkRecord(str(id), chunk.text, {name: value for name, value in fields.items() if value is not None})

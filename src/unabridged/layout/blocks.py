@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from unabridged.layout import footnotes, passages
 from unabridged.layout.context import DocumentContext
 from unabridged.layout.footnotes import Footnote, remove
-from unabridged.layout.geometry import Line, TextLayer, union
+from unabridged.layout.geometry import Line, TextLayer
 from unabridged.layout.markers import LEADER, has_leader
 from unabridged.layout.passages import Passage
 from unabridged.layout.regions import Origin, Region, RegionLabel, RunningLines, page_regions, starts_caption
@@ -29,6 +29,7 @@ from unabridged.model import (
     Table,
     descend,
 )
+from unabridged.model.rectangles import union
 from unabridged.titles import TABLE_CAPTION
 
 #: A table that carries on from the page before has at most this many regions above it, such as "continued".
@@ -107,7 +108,7 @@ def label_of(block: Block) -> RegionLabel | None:
 
 def _layer_blocks(regions: Sequence[Region], origin: Origin) -> dict[int, Block]:
     """The blocks of one text layer, by the order of their regions. A table's caption goes into the table."""
-    blocks = dict(_unlinked(regions, origin.dehyphenator))
+    blocks = dict(_unlinked(regions, origin))
     if notes := [(region, region.content) for region in regions if isinstance(region.content, Footnote)]:
         texts = [(note.mark, _note_text(note, region.box, origin.dehyphenator)) for region, note in notes]
         body = [blocks[each.order] for each in regions if isinstance(each.content, Passage | TableCandidate)]
@@ -122,15 +123,17 @@ def _layer_blocks(regions: Sequence[Region], origin: Origin) -> dict[int, Block]
     return blocks
 
 
-def _unlinked(regions: Sequence[Region], dehyphenator: Dehyphenator) -> Iterator[tuple[int, Block]]:
+def _unlinked(regions: Sequence[Region], origin: Origin) -> Iterator[tuple[int, Block]]:
     """The block of each region but the footnotes, after the region's order."""
+    dehyphenator = origin.dehyphenator
     indents: list[float] = []  # of the list items that are open
     for region in regions:
         content = region.content
         if isinstance(content, Passage):
             block = _text_block(content, region, indents, dehyphenator)
         elif isinstance(content, TableCandidate):
-            block = table_of(content, dehyphenator)
+            block = table = table_of(content, dehyphenator)
+            table.row_boxes = list(map(origin.shown, content.row_boxes())) if table.rows[-1] else ()
         elif isinstance(content, RunningLines):
             block = Paragraph(*written(content.lines, flows=False, dehyphenator=dehyphenator), role=content.role)
         else:

@@ -9,9 +9,10 @@ from itertools import pairwise
 from unicodedata import east_asian_width
 
 from unabridged.errors import Option, Remedy
-from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Rule, TextLayer, median, union
+from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Rule, TextLayer, median
 from unabridged.layout.text import is_unspaced
 from unabridged.model import Block, Gap, Label, Notice, Omission, OmissionCode, Paragraph, Reason, Rectangle, Unit
+from unabridged.model.rectangles import union
 from unabridged.ocr import OcrResult, Outcome, Row, Word, joined, scale_for
 
 OCR_IS_OFF = "read it with --ocr auto"

@@ -180,11 +180,6 @@ class TextLayer(NamedTuple):
     figures: Sequence[Rectangle] = ()
 
 
-def union(boxes: Sequence[Rectangle]) -> Rectangle:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
 def side_of(box: Rectangle) -> float:
     """The longer side of a box."""
     return max(box[2] - box[0], box[3] - box[1])

@@ -1,7 +1,7 @@
 """Cuts a page into labelled regions, in reading order. `page_regions` runs the layout's steps up to that."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
@@ -11,11 +11,12 @@ from unabridged.layout import rows
 from unabridged.layout.body import BodyStyle
 from unabridged.layout.context import DocumentContext, Flow, goes_on, segmented
 from unabridged.layout.footnotes import Footnote
-from unabridged.layout.geometry import Line, TextLayer, union
+from unabridged.layout.geometry import Line, TextLayer
 from unabridged.layout.passages import Passage
 from unabridged.layout.tables import TableCandidate
 from unabridged.layout.text import Dehyphenator
 from unabridged.model import Figure, Rectangle, Role
+from unabridged.model.rectangles import union
 from unabridged.titles import CAPTION
 
 #: So little text that runs another way is a stamp, a watermark or the label of an axis.
@@ -54,6 +55,7 @@ class Origin(NamedTuple):
     name: str  # "p3", or "p3-2" for the page's second layer
     dehyphenator: Dehyphenator
     ocr: float | None
+    shown: Callable[[Rectangle], Rectangle]
 
 
 @dataclass(slots=True)
@@ -87,7 +89,7 @@ def _text_regions(
     """The regions of all layers, with the insets at their places. Text that OCR read in a picture is one too."""
     main = layers[0]
     segments = context.segment(index, main)
-    origin = Origin(f"p{index + 1}", segments.dehyphenator, main.ocr)
+    origin = Origin(f"p{index + 1}", segments.dehyphenator, main.ocr, main.shown)
     style = context.body_on(main, segments)
     flow = context.main_flow(index, main, segments, style)
     body, notes = _layer_regions(main, flow, style, origin, context, index)
@@ -95,7 +97,7 @@ def _text_regions(
         _mark_page_breaks(body, flow, context, index)
     for number, layer in enumerate(layers[1:], 2):
         own = segmented(layer)
-        other = Origin(f"{origin.name}-{number}", own.dehyphenator, layer.ocr)
+        other = Origin(f"{origin.name}-{number}", own.dehyphenator, layer.ocr, layer.shown)
         has_headings = len(layer.lines) > _MOST_STAMP_LINES
         style = context.body_on(layer, own)
         flow = context.flow(index, own, style)

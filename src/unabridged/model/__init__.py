@@ -316,6 +316,8 @@ class Table(Block):
     rows: Sequence[Sequence[Cell]]
     header_rows: int = 0
     caption: str = ""
+    #: On a page, the boxes of its last rows. Header rows above those are repeated from another table.
+    row_boxes: Sequence[Rectangle] = ()
 
 
 #: The `formula` of a cell that has one whose text can't be told.

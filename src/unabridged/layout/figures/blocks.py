@@ -8,9 +8,10 @@ from unabridged.layout.figures.drawings import Drawing
 from unabridged.layout.figures.labels import Label, axes, in_line, labels_of, whole
 from unabridged.layout.figures.shapes import Shape, distance
 from unabridged.layout.figures.values import Name, Value
-from unabridged.layout.geometry import TextLayer, union
+from unabridged.layout.geometry import TextLayer
 from unabridged.layout.text import written
 from unabridged.model import Block, Mark, Paragraph, Span
+from unabridged.model.rectangles import union
 
 #: With more labels than this, a figure is a map or a plan, and they are only put in rows.
 _MOST_LABELS = 600

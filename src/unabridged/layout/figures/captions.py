@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from unabridged.layout.figures.labels import Label
 from unabridged.layout.figures.shapes import distance, gaps, holds
-from unabridged.layout.geometry import union
 from unabridged.model import Block, Rectangle, Role, Text
+from unabridged.model.rectangles import union
 from unabridged.titles import FIGURE_CAPTION
 
 #: In ems: how far a caption lies from its figure, and its title from its number.

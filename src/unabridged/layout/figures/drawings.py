@@ -10,8 +10,9 @@ from unabridged.layout.figures.shapes import (
     area_of,
     holds,
 )
-from unabridged.layout.geometry import TextLayer, union
+from unabridged.layout.geometry import TextLayer
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import union
 
 #: A plan of straight lines is known by this many turned labels.
 LEAST_PINS = 8

@@ -8,10 +8,11 @@ from copy import copy
 from itertools import groupby, pairwise
 from math import isclose
 
-from unabridged.layout.geometry import Line, TextLayer, middle_of, union
+from unabridged.layout.geometry import Line, TextLayer, middle_of
 from unabridged.layout.rows import LEAST_GUTTER, joined
 from unabridged.layout.text import is_unspaced, line_text
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import union
 from unabridged.titles import FIGURE_CAPTION, TABLE_CAPTION
 
 #: A number as a chart prints it: "-4.2", "($1,076)", "12 %", "3.5x", "€2bn".

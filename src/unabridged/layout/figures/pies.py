@@ -7,7 +7,8 @@ from math import atan2, cos, dist, sin, tau
 from unabridged.layout.figures.labels import Label
 from unabridged.layout.figures.shapes import Kind, Point, Shape, distance, is_round
 from unabridged.layout.figures.values import Value, wrapped
-from unabridged.layout.geometry import median, middle_of, side_of, union
+from unabridged.layout.geometry import median, middle_of, side_of
+from unabridged.model.rectangles import union
 
 #: In ems: the least length of a slice, which a legend's swatch does not have.
 _LEAST_SLICE = 2

@@ -22,8 +22,9 @@ from unabridged.layout.figures.shapes import (
     side_by_side,
 )
 from unabridged.layout.figures.tables import is_title, tables_in
-from unabridged.layout.geometry import TextLayer, median, middle_of, side_of, union
+from unabridged.layout.geometry import TextLayer, median, middle_of, side_of
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import union
 
 #: In points: the least width and height of a drawing, and the least height of a formula that is drawn as shapes.
 _LEAST_WIDTH, _LEAST_HEIGHT, _LEAST_FORMULA_HEIGHT = 36, 28, 7

@@ -9,8 +9,8 @@ from math import isclose
 from typing import NamedTuple
 
 from unabridged.disjoint_sets import root_of
-from unabridged.layout.geometry import union
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import union
 
 Point = tuple[float, float]
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from unabridged.layout.figures.labels import Label, axes, in_line
 from unabridged.layout.figures.shapes import Kind, Shape, bar_sets, distance, gaps, holds, stood_up
-from unabridged.layout.geometry import median, middle_of, side_of, union
+from unabridged.layout.geometry import median, middle_of, side_of
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import union
 
 #: The lines of a category's or a series' name.
 Name = tuple[Label, ...]

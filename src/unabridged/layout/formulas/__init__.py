@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from unabridged.layout.formulas.glyph import Font, FontKind, Glyph
-from unabridged.layout.geometry import Rule, side_of, union
+from unabridged.layout.geometry import Rule, side_of
+from unabridged.model.rectangles import union
 
 __all__ = ["Font", "FontKind", "Formula", "Glyph", "parse"]
 

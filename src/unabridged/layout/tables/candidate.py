@@ -5,7 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 
 from unabridged.layout.geometry import Line
 from unabridged.layout.tables import patterns
@@ -67,6 +68,15 @@ class TableCandidate:
         )
         if own and own == theirs and not any(amounts.is_period(slot.text) for slot in groups):
             self.borrowed = groups
+
+    def row_boxes(self) -> list[Rectangle]:
+        """The box of each row, as wide as the table. One that only spans from above fill has the table's box."""
+        boxes = [self.box] * (self.slots[-1].row + 1)
+        for row, slots in groupby(self.slots, attrgetter("row")):
+            lines = {phrase.source for slot in slots for phrase in slot.phrases}
+            top, bottom = min([line.top for line in lines]), max([line.bottom for line in lines])
+            boxes[row] = self.box[0], top, self.box[2], bottom
+        return boxes
 
     @cached_property
     def numbers(self) -> set[int]:

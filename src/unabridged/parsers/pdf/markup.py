@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from unabridged.model.rectangles import union
 from unabridged.parsers.pdf import boxes, shapes
 from unabridged.parsers.pdf.boxes import Bounds
 from unabridged.parsers.pdf.library import Handle, raw, unchecked, wide_string
@@ -64,7 +65,7 @@ def is_hidden(handle: Handle) -> bool:
 def bounds_of(handle: Handle) -> Bounds:
     box = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(handle, box)
-    return shapes.enclosing([(box.left, box.bottom) * 2, (box.right, box.top) * 2])
+    return union([(box.left, box.bottom) * 2, (box.right, box.top) * 2])
 
 
 def _has_background(widget: Handle) -> bool:
@@ -95,12 +96,12 @@ def quadrilaterals(handle: Handle) -> Iterator[Bounds]:
 def _lines(handle: Handle) -> Iterator[Bounds]:
     start, end = raw.FS_POINTF(), raw.FS_POINTF()
     if raw.FPDFAnnot_GetLine(handle, start, end):
-        yield shapes.enclosing([(start.x, start.y) * 2, (end.x, end.y) * 2])
+        yield union([(start.x, start.y) * 2, (end.x, end.y) * 2])
     for index in range(raw.FPDFAnnot_GetInkListCount(handle)):
         if count := raw.FPDFAnnot_GetInkListPath(handle, index, None, 0):
             points = (raw.FS_POINTF * count)()
             raw.FPDFAnnot_GetInkListPath(handle, index, points, count)
-            box = shapes.enclosing([(point.x, point.y) * 2 for point in points])
+            box = union([(point.x, point.y) * 2 for point in points])
             edges = ((one.x, one.y, other.x, other.y) for one, other in pairwise(points))
             if min(box[2] - box[0], box[3] - box[1]) <= _WOBBLE or shapes.runs_through(box, edges):
                 yield box

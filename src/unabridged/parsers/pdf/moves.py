@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import hypot
 
+from unabridged.model.rectangles import intersection, union
 from unabridged.parsers.pdf import boxes, shapes
 from unabridged.parsers.pdf.boxes import Bounds, Matrix
 from unabridged.parsers.pdf.library import raw
@@ -38,7 +39,7 @@ def off_unseen_text(page: Page) -> dict[int, Matrix]:
         other
         for at in unseen
         for other in range(max(at - _REACH, 0), min(at + _REACH + 1, len(inks)))
-        if other not in unseen and shapes.area(shapes.shared(shapes.core(inks[at]), inks[other]))
+        if other not in unseen and shapes.area(intersection(shapes.core(inks[at]), inks[other]))
     }
     moved, size = {}, ctypes.c_float()
     for at in near.intersection(page.owners):
@@ -56,9 +57,7 @@ def into_cells(page: Page, suspects: Suspects) -> dict[int, Matrix]:
     for at, visible in suspects.visible_areas.items():
         if not visible.outlines and shapes.area(visible.box):
             clipped[visible.box, id(texts[at][1])].append(at)
-    cut = {
-        at for at, visible in suspects.visible_areas.items() if not shapes.area(shapes.shared(visible.box, inks[at]))
-    }
+    cut = {at for at, visible in suspects.visible_areas.items() if not shapes.area(intersection(visible.box, inks[at]))}
     index = BoxIndex(inks, (at for at in range(len(inks)) if at not in cut and at not in suspects.unpainted))
     moved = _off_next_cells(page, [clip for clip, _ in clipped])
     for (clip, _), members in clipped.items():
@@ -122,10 +121,10 @@ def _is_cell(inks: Sequence[Bounds], cell: Sequence[int], box: Bounds, along: in
     """
     rows = [_along(shapes.core(inks[at]), box, along) for at in cell]
     whole = [inks[at] for at, row in zip(cell, rows, strict=True) if shapes.holds(box, row)]
-    if len(whole) < len(cell) and all(shapes.area(shapes.shared(box, inks[at])) for at in cell):
+    if len(whole) < len(cell) and all(shapes.area(intersection(box, inks[at])) for at in cell):
         return False
     length = box[along + 2] - box[along]
-    return any(shapes.area(shapes.shared(ink, box)) and length > ink[3 - along] - ink[1 - along] for ink in whole)
+    return any(shapes.area(intersection(ink, box)) and length > ink[3 - along] - ink[1 - along] for ink in whole)
 
 
 def _is_beside(ink: Bounds, cell: Bounds, along: int) -> bool:
@@ -145,7 +144,7 @@ def _cells(inks: Sequence[Bounds], members: list[int], clip: Bounds, along: int)
             first -= 1
         while stop < len(inks) and (stop in cut or shapes.holds(clip, inks[stop])):
             stop += 1
-        for box in (clip, _along(shapes.enclosing(inks[first:stop]), clip, along)):
+        for box in (clip, _along(union(inks[first:stop]), clip, along)):
             if box[across + 2] - box[across] <= _TALLEST_CELL and shapes.holds(clip, box):
                 yield list(range(first, stop)), box
                 break
@@ -154,7 +153,7 @@ def _cells(inks: Sequence[Bounds], members: list[int], clip: Bounds, along: int)
 def _fitted(page: Page, cell: Sequence[int], box: Bounds, along: int, gap: float) -> dict[int, Matrix]:
     """Matrices that shrink a cell's text about its origin and shift it into the cell. The next text is `gap` away."""
     texts, inks = page.objects[_TEXT], page.bounds(_TEXT)
-    whole = shapes.enclosing(inks[at] for at in cell)
+    whole = union(inks[at] for at in cell)
     line = max(inks[at][3 - along] - inks[at][1 - along] for at in cell)
     room = list(whole)
     for side in range(4):

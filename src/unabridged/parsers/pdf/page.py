@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from unabridged.errors import DamagedError
 from unabridged.limits import Limits
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import bounding_box
 from unabridged.parsers.pdf import boxes, corrections, shapes
 from unabridged.parsers.pdf.boxes import Bounds, Colour, Forms, Matrix, Objects, Point
 from unabridged.parsers.pdf.library import Handle, address_of, from_address, left_out, light_handles, raw, unchecked
@@ -240,7 +241,7 @@ class Page:
         """The subpaths of the path with this index that are more than a point, placed as by `rotated`."""
         if (found := self._subpaths.get((at, turns))) is None:
             loops = shapes.subpaths(*self.objects[raw.FPDF_PAGEOBJ_PATH][at], self._rotations[turns])
-            found = [(shapes.bounds_of(points), points) for points in loops if len(points) > 1]
+            found = [(bounding_box(points), points) for points in loops if len(points) > 1]
             self._points += sum(map(len, loops))
             if self._points <= _KEPT_POINTS:
                 self._subpaths[at, turns] = found

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.errors import DamagedError
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import intersection
 from unabridged.parsers.pdf import shapes
 from unabridged.parsers.pdf.boxes import Bounds, pixel_count
 from unabridged.parsers.pdf.library import Handle, left_out, raw
@@ -202,7 +203,7 @@ def are_drawn(page: Page, objects: Sequence[tuple[Handle, Bounds]], paper: int =
     """Whether each object changes any pixel in the middle of its box. Pictures are left out, as they are slow."""
     slow = [handle for kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING) for handle, _ in page.objects[kind]]
     with left_out(slow):
-        return [_is_drawn(page, handle, shapes.shared(box, page.box), paper) for handle, box in objects]
+        return [_is_drawn(page, handle, intersection(box, page.box), paper) for handle, box in objects]
 
 
 def has_ink(page: Page, text: Handle, box: Bounds) -> bool:
@@ -220,7 +221,7 @@ def has_ink(page: Page, text: Handle, box: Bounds) -> bool:
 
 def _is_drawn(page: Page, handle: Handle, box: Bounds, paper: int) -> bool:
     x, y, reach = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, _PROBE_POINTS / 2
-    box = shapes.shared(box, (x - reach, y - reach, x + reach, y + reach))
+    box = intersection(box, (x - reach, y - reach, x + reach, y + reach))
     if not shapes.area(box):
         return False
     probe = canvas(page, box, 1)

@@ -7,6 +7,7 @@ from itertools import filterfalse, pairwise, repeat
 from operator import itemgetter
 from typing import NamedTuple
 
+from unabridged.model.rectangles import bounding_box, intersection, union
 from unabridged.parsers.pdf import boxes
 from unabridged.parsers.pdf.boxes import Bounds, Forms, Matrix, Point
 from unabridged.parsers.pdf.library import Handle, address_of, raw, unchecked
@@ -31,12 +32,6 @@ _segment = unchecked(raw.FPDFPath_GetPathSegment)
 _step = unchecked(raw.FPDFPathSegment_GetType)
 
 
-def shared(one: Bounds, other: Bounds) -> Bounds:
-    """The intersection of two boxes, which may be empty."""
-    (left, bottom, right, top), (x, y, u, v) = one, other  # `max` and `min` take four times as long
-    return x if x > left else left, y if y > bottom else bottom, u if u < right else right, v if v < top else top
-
-
 def area(box: Bounds) -> float:
     return (box[2] - box[0]) * (box[3] - box[1]) if box[0] < box[2] and box[1] < box[3] else 0
 
@@ -49,19 +44,9 @@ def holds_centre(outer: Bounds, inner: Bounds) -> bool:
     return outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2] and outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]
 
 
-def enclosing(found: Iterable[Bounds]) -> Bounds:
-    lefts, bottoms, rights, tops = zip(*found, strict=True)
-    return min(lefts), min(bottoms), max(rights), max(tops)
-
-
-def bounds_of(points: Iterable[Point]) -> Bounds:
-    xs, ys = zip(*points, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
-
-
 def likeness(one: Bounds, other: Bounds) -> float:
     """How alike two boxes are, from 0 for those that lie apart to 1 for the same box."""
-    return area(shared(one, other)) / (area(enclosing([one, other])) or 1)
+    return area(intersection(one, other)) / (area(union([one, other])) or 1)
 
 
 def grown(box: Bounds, margin: float = 1) -> Bounds:
@@ -99,7 +84,7 @@ class BoxIndex:
         near = [at for at in band if first <= at < stop and found[at][0] < right and found[at][3] > bottom]
         near = [at for at in near if found[at][2] > left]
         self._work += len(band) + _NEAR_WORK * len(near)
-        return [at for at in near if area(shared(core(found[at]), box))]
+        return [at for at in near if area(intersection(core(found[at]), box))]
 
 
 class Outline:
@@ -108,11 +93,11 @@ class Outline:
     def __init__(self, segments: Sequence[Handle], matrix: Matrix) -> None:
         points, steps = _walk(segments, matrix)
         ends = [at for at, step in enumerate(steps) if step == raw.FPDF_SEGMENT_BEZIERTO][2::3]
-        self._curves = [bounds_of(points[max(at - 3, 0) : at + 1]) for at in ends]
+        self._curves = [bounding_box(points[max(at - 3, 0) : at + 1]) for at in ends]
         #: Each from one point to the next. Each subpath is closed.
         self.edges = [(*loop[at - 1], *point) for loop in _loops(points, steps) for at, point in enumerate(loop)]
         self.edges = [edge for edge in self.edges if edge[:2] != edge[2:]]
-        self.box = bounds_of(points or [(0, 0)])
+        self.box = bounding_box(points or [(0, 0)])
         self.is_intricate = len(self.edges) > _MOST_SEGMENTS
         self.is_rectangle = len(self.edges) == 4 and all(x == u or y == v for x, y, u, v in self.edges)
 
@@ -231,5 +216,5 @@ def count_clips(handles: Iterable[Handle]) -> list[int]:
 
 def _narrowed(visible: VisibleArea, clips: Sequence[Outline]) -> VisibleArea:
     for clip in clips:
-        visible = VisibleArea(shared(visible.box, clip.box), visible.outlines + (clip,) * (not clip.is_rectangle))
+        visible = VisibleArea(intersection(visible.box, clip.box), visible.outlines + (clip,) * (not clip.is_rectangle))
     return visible

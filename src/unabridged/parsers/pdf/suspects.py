@@ -11,6 +11,7 @@ from itertools import compress, count
 from math import hypot
 from typing import NamedTuple
 
+from unabridged.model.rectangles import intersection, union
 from unabridged.parsers.pdf import boxes, shapes
 from unabridged.parsers.pdf.boxes import Bounds, Colour, Forms
 from unabridged.parsers.pdf.library import Handle, from_address, has_program, raw, unchecked
@@ -190,7 +191,7 @@ class _Search:
             if self._index.is_spent:
                 return dict(enumerate(self._inks)), pictured
             for at, box in self._touched(shape, self._index, range(shape.rank)):
-                if at not in visible_areas or shapes.area(shapes.shared(box, visible_areas[at].box)):
+                if at not in visible_areas or shapes.area(intersection(box, visible_areas[at].box)):
                     _widen(pictured if shape.kind == _IMAGE else painted, at, box)
         for box in self._page.markup.areas if self._page.markup else ():
             if self._index.is_spent:
@@ -205,8 +206,8 @@ class _Search:
         for at in index.touching(shape.box, among):
             core = shapes.core(self._inks[at])
             if shape.paints(core):
-                box = box or shapes.shared(shape.box, self._clips.visible_area(shape.handle, shape.forms).box)
-                if shapes.area(shapes.shared(core, box)):
+                box = box or intersection(shape.box, self._clips.visible_area(shape.handle, shape.forms).box)
+                if shapes.area(intersection(core, box)):
                     yield at, box
 
     def text_layer(self, under_pictures: dict[int, Bounds]) -> set[int]:
@@ -214,7 +215,7 @@ class _Search:
         pictures = self._page.bounds(_IMAGE) if self.unpainted or under_pictures else ()
         if not pictures:
             return set()
-        scan = shapes.enclosing(pictures)
+        scan = union(pictures)
         share = sum(self._page.share(self._page.shown(*box)) for box in pictures)
         layer = {at for at in self.unpainted if shapes.holds_centre(scan, self._inks[at])}
         layer |= under_pictures.keys() if share >= _WHOLE_SHARE else set()
@@ -303,7 +304,7 @@ class _Search:
         return at
 
     def _in_view(self, at: int) -> tuple[Handle, Bounds]:
-        return self._handles[at], shapes.shared(self._inks[at], self._clips.visible_area(*self._texts[at]).box)
+        return self._handles[at], intersection(self._inks[at], self._clips.visible_area(*self._texts[at]).box)
 
     def _layer(self, handle: Handle, forms: Forms) -> tuple[int, ...]:
         """What tells apart the objects that are switched on and off together. It is empty for those that can't be."""
@@ -340,4 +341,4 @@ def _shapes(page: Page) -> Iterator[_Shape]:
 
 
 def _widen(found: dict[int, Bounds], at: int, box: Bounds) -> None:
-    found[at] = shapes.enclosing([found[at], box]) if at in found else box
+    found[at] = union([found[at], box]) if at in found else box

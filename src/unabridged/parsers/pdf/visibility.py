@@ -12,6 +12,7 @@ from itertools import compress, count, groupby
 from operator import not_
 from typing import TYPE_CHECKING
 
+from unabridged.model.rectangles import intersection, union
 from unabridged.parsers.pdf import boxes, pixels, shapes
 from unabridged.parsers.pdf.boxes import Bounds
 from unabridged.parsers.pdf.library import Handle, left_out, raw, unchecked
@@ -73,7 +74,7 @@ class _VisibilityTest:
         with left_out([handle for handle, _ in large]):
             if large:
                 index = BoxIndex(self._inks, painted | blank | scanned)
-                spared = set(index.touching(shapes.enclosing(box for _, box in large), range(len(self._inks))))
+                spared = set(index.touching(union(box for _, box in large), range(len(self._inks))))
                 painted, blank, scanned = painted - spared, blank - spared, scanned - spared
             for members in self._rounds(self._in_view(painted)):
                 self._compare(members)
@@ -126,7 +127,7 @@ class _VisibilityTest:
             at
             for at in sorted(objects)
             if not all(map(self._found.__contains__, self._letters.get(at, ())))
-            and shapes.area(shapes.shared(shapes.grown(self._inks[at]), self._page.box))
+            and shapes.area(intersection(shapes.grown(self._inks[at]), self._page.box))
         ]
 
     def _rounds(self, objects: Sequence[int]) -> Iterable[list[int]]:
@@ -140,7 +141,7 @@ class _VisibilityTest:
         return rounds.values()
 
     def _canvas(self, objects: Iterable[int]) -> pixels.Canvas:
-        box = shapes.enclosing(shapes.shared(shapes.grown(self._inks[at]), self._page.box) for at in objects)
+        box = union(intersection(shapes.grown(self._inks[at]), self._page.box) for at in objects)
         return pixels.canvas(self._page, box)
 
     def _draw(self, canvas: pixels.Canvas, without: Iterable[int]) -> "Image":
@@ -149,7 +150,7 @@ class _VisibilityTest:
         data = canvas.draw([self._page.text_handles[at] for at in without], raw.FPDF_ANNOT)
         image = Image.frombytes("RGB", (canvas.width, canvas.height), data, "raw", "BGRX")
         for box in self._page.markup.fields if self._page.markup else ():
-            if shapes.area(box := shapes.shared(box, canvas.box)):
+            if shapes.area(box := intersection(box, canvas.box)):
                 image.paste((255, 255, 255), canvas.place(box))
         return image
 
@@ -176,7 +177,7 @@ class _VisibilityTest:
         if chosen := list(filter(faint.__contains__, objects)):
             index = BoxIndex(self._inks, self._letters.keys() - faint)
             for line in self._lines(chosen):
-                box = shapes.core(shapes.enclosing(self._inks[at] for at in line))
+                box = shapes.core(union(self._inks[at] for at in line))
                 near = index.touching(box, range(line[0])) if not index.is_spent else []
                 if sum(text[letter].isalnum() for at in near for letter in self._letters[at]) >= _LEAST_WORD:
                     crossed.update(near)
@@ -188,12 +189,12 @@ class _VisibilityTest:
         for index in self._letters[at]:
             box = self._box(index)
             if index not in self._found and shapes.holds_centre(visible.box if visible else self._page.box, box):
-                yield index, shapes.shared(box, self._page.box)
+                yield index, intersection(box, self._page.box)
 
     def _cause(self, at: int, box: Bounds) -> Unseen | None:
         """Why a character changes no pixel; None if it may only have no ink, or a box that is not its own."""
         visible_areas, covered, _, faint, _, _ = self._suspects
-        if at in covered and shapes.area(shapes.shared(covered[at], box)):
+        if at in covered and shapes.area(intersection(covered[at], box)):
             return Unseen.COVERED
         if at in visible_areas and visible_areas[at].may_cut(box):
             return Unseen.CLIPPED
@@ -214,7 +215,7 @@ class _VisibilityTest:
         behind = self._draw(canvas, range(len(self._inks)))
 
         def is_written(index: int) -> bool:
-            box = shapes.shared(self._box(index), self._page.box)
+            box = intersection(self._box(index), self._page.box)
             return bool(shapes.area(box)) and _has_contrast(behind, canvas.place(box))
 
         def is_layer(objects: Iterable[int]) -> bool:
@@ -254,7 +255,7 @@ class _VisibilityTest:
         """Runs of objects that are drawn one after another, each aligned with the last and near it."""
         line: list[int] = []
         for at in objects:
-            if line and not shapes.area(shapes.shared(self._inks[at], _with_spaces(self._inks[line[-1]]))):
+            if line and not shapes.area(intersection(self._inks[at], _with_spaces(self._inks[line[-1]]))):
                 yield line
                 line = []
             line.append(at)

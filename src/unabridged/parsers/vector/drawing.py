@@ -9,6 +9,7 @@ from unicodedata import combining, east_asian_width
 
 from unabridged.limits import Limits
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import bounding_box, intersection
 
 Point = tuple[float, float]
 #: No picture reaches this far. Infinity would make sums that are no numbers.
@@ -57,7 +58,7 @@ class Matrix(NamedTuple):
         return self.points((left, top, right, top, right, bottom, left, bottom, left, top))
 
     def box(self, left: float, top: float, right: float, bottom: float) -> Rectangle:
-        return bounds(self.corners(left, top, right, bottom))
+        return bounding_box(self.corners(left, top, right, bottom))
 
 
 IDENTITY = Matrix()
@@ -75,16 +76,6 @@ def fitting(source: Rectangle, target: Rectangle) -> Matrix:
     return Matrix(across, 0, 0, down, target[0] - across * source[0], target[1] - down * source[1])
 
 
-def bounds(points: Sequence[Point]) -> Rectangle:
-    xs, ys = zip(*points, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
-
-
-def shared(one: Rectangle, other: Rectangle) -> Rectangle:
-    """The part that two boxes share. Its sides are crossed if there is none."""
-    return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
-
-
 def is_real(box: Rectangle) -> bool:
     """Whether a box has its sides in order, and at places that are numbers."""
     return -FAR <= box[0] <= box[2] <= FAR and -FAR <= box[1] <= box[3] <= FAR
@@ -97,7 +88,7 @@ class Clip(NamedTuple):
     is_exact: bool = True  # whether all of the box is drawn in
 
     def within(self, box: Rectangle, *, is_exact: bool = True) -> "Clip":
-        return Clip(shared(self.box, box), self.is_exact and is_exact)
+        return Clip(intersection(self.box, box), self.is_exact and is_exact)
 
 
 class Font(NamedTuple):
@@ -247,14 +238,14 @@ class Drawing:
         self.count(len(points))
         if len(points) < 2 or not (stroked or filled):
             return
-        box, filled = bounds(points), filled and len(points) > 2
+        box, filled = bounding_box(points), filled and len(points) > 2
         if is_curved or not _is_rectilinear(points):
             self.shape(Ink.AREA if filled else Ink.CURVE, box, clip, colour if filled else None, points=points)
             return
         if filled:
             self.shape(Ink.BOX, box, clip, colour, colour is not None and clip.is_exact and is_rectangle(points))
         for side in pairwise(points) if stroked else ():
-            self.shape(Ink.LINE, bounds(side), clip)
+            self.shape(Ink.LINE, bounding_box(side), clip)
 
     def shape(
         self,
@@ -265,12 +256,12 @@ class Drawing:
         is_opaque: bool = False,
         points: Sequence[Point] = (),
     ) -> None:
-        if is_real(box) and is_real(box := shared(box, clip.box)):
+        if is_real(box) and is_real(box := intersection(box, clip.box)):
             self.shapes.append(Shape(ink, box, len(self.runs), colour, is_opaque, points))
 
     def bitmap(self, bitmap: Bitmap, clip: Clip) -> None:
         box = bitmap.place.box(*WHOLE)
-        if is_real(box) and is_real(shared(box, clip.box)):
+        if is_real(box) and is_real(intersection(box, clip.box)):
             self.bitmaps.append(bitmap)
             self.shape(Ink.BITMAP, box, clip)
 

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import bounding_box
 from unabridged.parsers.code_pages import CHARSET_PAGES, codec_of
 from unabridged.parsers.officeart import bmp_header
 from unabridged.parsers.symbol_fonts import is_symbol_font, symbol_text
@@ -21,7 +22,6 @@ from unabridged.parsers.vector.drawing import (
     Font,
     Matrix,
     Point,
-    bounds,
     fitting,
     is_rectangle,
     rotation,
@@ -181,7 +181,7 @@ class Device:
 
     def clip_to(self, *box: float) -> None:
         corners = self.matrix.corners(*box)
-        self.state.clip = self.state.clip.within(bounds(corners), is_exact=is_rectangle(corners))
+        self.state.clip = self.state.clip.within(bounding_box(corners), is_exact=is_rectangle(corners))
 
     def clip_out(self) -> None:
         """Note that the clip has lost some part."""
@@ -202,7 +202,7 @@ class Device:
 
     def clip_to_path(self, mode: int) -> None:
         if points := [point for figure in self._path for point in figure]:
-            self.combine_clip(bounds(points), mode, is_exact=not self._is_curved and is_rectangle(points))
+            self.combine_clip(bounding_box(points), mode, is_exact=not self._is_curved and is_rectangle(points))
         self._path = []
 
     def begin_path(self) -> None:

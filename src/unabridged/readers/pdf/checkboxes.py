@@ -15,12 +15,13 @@ from math import dist
 from typing import Generic, NamedTuple, TypeVar
 
 from unabridged.layout.figures.shapes import holds
-from unabridged.layout.geometry import Line, middle_of, side_of, union
+from unabridged.layout.geometry import Line, middle_of, side_of
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import bounding_box, union
 from unabridged.parsers.pdf.boxes import Point, draw_mode
 from unabridged.parsers.pdf.library import Handle, raw, unchecked
 from unabridged.parsers.pdf.page import Page, Subpath
-from unabridged.parsers.pdf.shapes import bounds_of, grown, holds_centre
+from unabridged.parsers.pdf.shapes import grown, holds_centre
 from unabridged.readers.pdf import checkbox_labels
 from unabridged.readers.pdf.checkbox_labels import Sign, Surroundings
 from unabridged.readers.pdf.rules import Graphics
@@ -142,7 +143,7 @@ def _traced(shape: _Shape) -> Iterator[Point]:
 
 def _is_tick(points: Sequence[Point]) -> bool:
     """Whether the points make a tick: it falls from the left to a foot, and rises from there to the top right."""
-    places = _scaled(points, bounds_of(points))
+    places = _scaled(points, bounding_box(points))
     foot, peak, start = max(places, key=lambda at: at[1]), min(places, key=lambda at: at[1]), min(places)
     is_open = not any((x > 0.75 < y) or (x < 0.45 and y < 0.2) for x, y in places)
     is_notched = not any(abs(x - foot[0]) < 0.05 and y < start[1] - 0.05 for x, y in places)
@@ -151,7 +152,7 @@ def _is_tick(points: Sequence[Point]) -> bool:
 
 def _is_cross(points: Sequence[Point]) -> bool:
     """Whether the points make a cross: it keeps to the diagonals, passes their middle, and reaches each corner."""
-    places = [(x - 0.5, y - 0.5) for x, y in _scaled(points, bounds_of(points))]
+    places = [(x - 0.5, y - 0.5) for x, y in _scaled(points, bounding_box(points))]
     corners = {(x > 0, y > 0) for x, y in places if abs(x) > 0.3 < abs(y)}
     is_diagonal = all(abs(abs(x) - abs(y)) < 0.3 for x, y in places)
     return len(corners) == 4 and is_diagonal and any(abs(x) < 0.25 > abs(y) for x, y in places)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.layout.figures.shapes import MARGIN, bar_sets, holds
 from unabridged.layout.from_ocr import marked
-from unabridged.layout.geometry import TextLayer, middle_of, union
+from unabridged.layout.geometry import TextLayer, middle_of
 from unabridged.model import Block, Figure, Gap, Rectangle, Unit
+from unabridged.model.rectangles import union
 from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.library import raw
 from unabridged.parsers.pdf.page import Page

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from unabridged.layout.formula_search import Found, search
 from unabridged.layout.formulas import Font, FontKind, Glyph, parse
-from unabridged.layout.geometry import HYPHEN, Line, PlacedWord, Rule, TextLayer, TextStyle, Typeset, union
+from unabridged.layout.geometry import HYPHEN, Line, PlacedWord, Rule, TextLayer, TextStyle, Typeset
 from unabridged.model import Doubt, DoubtMark, Rectangle
+from unabridged.model.rectangles import union
 from unabridged.parsers.pdf import boxes
 from unabridged.parsers.pdf.library import STAND_INS, spelled_out
 from unabridged.parsers.pdf.page import Page, quarter_turns

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from unabridged.layout.geometry import union
 from unabridged.model import Figure, Rectangle
+from unabridged.model.rectangles import union
 from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.boxes import pixel_count
 from unabridged.parsers.pdf.library import Handle, narrow_string, raw, read_bytes

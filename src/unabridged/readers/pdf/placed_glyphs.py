@@ -9,7 +9,8 @@ from operator import sub
 
 from unabridged.layout.formulas.glyph import Font, FontKind, Glyph
 from unabridged.layout.geometry import HYPHEN
-from unabridged.parsers.pdf import boxes, shapes
+from unabridged.model.rectangles import union
+from unabridged.parsers.pdf import boxes
 from unabridged.parsers.pdf.boxes import Bounds
 from unabridged.parsers.pdf.library import (
     STAND_INS,
@@ -107,7 +108,7 @@ def _with_pieces(page: Page, at: int, ink: Bounds) -> Bounds:
         return ink  # the ActualText is more than this symbol
     following = range(first + 1, len(page.text_handles))[:_MOST_PIECES]
     pieces = takewhile(lambda piece: address_of(_last_mark(page, piece)) == address_of(mark), following)
-    return shapes.enclosing([ink, *map(page.bounds(raw.FPDF_PAGEOBJ_TEXT).__getitem__, pieces)])
+    return union([ink, *map(page.bounds(raw.FPDF_PAGEOBJ_TEXT).__getitem__, pieces)])
 
 
 def _last_mark(page: Page, text_object: int) -> Handle:

@@ -7,6 +7,7 @@ from itertools import pairwise, repeat
 from operator import itemgetter
 from typing import NamedTuple
 
+from unabridged.model.rectangles import intersection, union
 from unabridged.parsers.pdf import boxes, shapes
 from unabridged.parsers.pdf.boxes import Bounds, Forms
 from unabridged.parsers.pdf.library import Handle, raw, unchecked
@@ -95,14 +96,14 @@ def _dotted_lines(dots: Sequence[Bounds], along: int) -> Iterator[Bounds]:
         cuts = [at for at, (one, other) in enumerate(pairwise(track), 1) if other[along] - one[along + 2] > DOT]
         for start, stop in pairwise([0, *cuts, len(track)]):
             if stop - start >= _LEAST_DOTS:
-                yield shapes.enclosing([track[start], track[stop - 1]])
+                yield union([track[start], track[stop - 1]])
 
 
 def _shows(path: Handle, forms: Forms, box: Bounds, clips: shapes.Clips) -> bool:
     """Whether a shape in a form can be seen. A placed drawing may be wholly transparent, or cropped by its frame."""
     if any(_fill_colour(form, *_TO_NUMBERS) and not _NUMBERS[3] for form in forms):
         return False
-    return bool(shapes.area(shapes.shared(box, clips.visible_area(path, forms).box)))
+    return bool(shapes.area(intersection(box, clips.visible_area(path, forms).box)))
 
 
 def _add_shape(drawn: Graphics, bars: list[Bar], path: Handle, forms: Forms, box: Bounds) -> None:

@@ -6,11 +6,12 @@ from itertools import pairwise
 from unabridged.layout.figures.shapes import Kind, Point, Shape, area_of
 from unabridged.layout.geometry import side_of
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import intersection
 from unabridged.parsers.pdf import boxes
 from unabridged.parsers.pdf.boxes import Colour
 from unabridged.parsers.pdf.library import raw, unchecked
 from unabridged.parsers.pdf.page import Page
-from unabridged.parsers.pdf.shapes import Clips, count_clips, holds, shared
+from unabridged.parsers.pdf.shapes import Clips, count_clips, holds
 
 #: In points: the thickest rule, and how far a step that is horizontal or vertical may be off.
 _THICKEST, _ASKEW = 2.5, 0.3
@@ -32,10 +33,10 @@ def of_page(page: Page) -> list[Shape]:
     found = []
     for kind, object_type in ((Kind.BITMAP, raw.FPDF_PAGEOBJ_IMAGE), (Kind.BOX, raw.FPDF_PAGEOBJ_SHADING)):
         for each, bounds in zip(page.objects[object_type], page.bounds(object_type), strict=True):
-            found.append(Shape(kind, page.shown(*shared(bounds, clips.visible_area(*each).box))))
+            found.append(Shape(kind, page.shown(*intersection(bounds, clips.visible_area(*each).box))))
     found += _without_gradients(_of_paths(page, clips))
     whole = (0, 0, page.width, page.height)
-    found = [each if holds(whole, each.box) else each._replace(box=shared(each.box, whole)) for each in found]
+    found = [each if holds(whole, each.box) else each._replace(box=intersection(each.box, whole)) for each in found]
     return [shape for shape in found if shape.box[0] <= shape.box[2] and shape.box[1] <= shape.box[3]]
 
 
@@ -54,15 +55,15 @@ def _of_paths(page: Page, clips: Clips) -> Iterator[Shape]:
         may_be_cut = (clip_counts[at] > 0 or forms) and (width > _UNCLIPPED or height > _UNCLIPPED)
         visible = page.shown(*clips.visible_area(path, forms).box) if may_be_cut else box
         if width <= _THICKEST or height <= _THICKEST:
-            yield Shape(Kind.RULE, shared(box, visible), colour)
+            yield Shape(Kind.RULE, intersection(box, visible), colour)
         elif (count := _count(path)) > min(_MOST_SEGMENTS, budget):
-            yield Shape(Kind.AREA if is_filled else Kind.CURVE, shared(box, visible), colour)
+            yield Shape(Kind.AREA if is_filled else Kind.CURVE, intersection(box, visible), colour)
         else:
             budget -= count
             for bounds, points in page.subpaths(at, page.turns):
                 for kind, own in _parts(bounds, points, bool(is_filled)):
                     is_curved = kind is Kind.AREA or kind is Kind.CURVE
-                    yield Shape(kind, shared(own, visible), colour, points if is_curved else ())
+                    yield Shape(kind, intersection(own, visible), colour, points if is_curved else ())
 
 
 def _without_gradients(shapes: Iterable[Shape]) -> Iterator[Shape]:

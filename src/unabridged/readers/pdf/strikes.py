@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from unabridged.layout.geometry import Line
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import intersection, union
 from unabridged.parsers.pdf import boxes, shapes
 from unabridged.parsers.pdf.boxes import Bounds
 from unabridged.parsers.pdf.library import Handle, raw
@@ -109,7 +110,7 @@ def _crossed_out(words: Words, bars: Sequence[Bar]) -> Iterator[int]:
     for path, forms in drawings if len(drawings) <= _MOST_PROBES else ():
         if raw.FPDFPath_CountSegments(path) in (2, 4):
             for (x, y), (u, v) in (points for points in shapes.subpaths(path, forms) if len(points) == 2):
-                box = shapes.enclosing([(x, y, x, y), (u, v, u, v)])
+                box = union([(x, y, x, y), (u, v, u, v)])
                 (rising if (u - x) * (v - y) > 0 else falling).append((path, box))
     for path, box in rising:
         if any(shapes.likeness(box, other) >= _SAME_BOX for _, other in falling):
@@ -290,7 +291,7 @@ def _false(page: Page, struck: Sequence[tuple[Sequence[_Piece], Sequence[_Letter
             if shapes.stroke_width(*path) > _THICKEST * letter.size:
                 thick.add(at)
             (left,), (bottom,), (right,), (top,) = boxes.of_characters(page.text, [letter.place])
-            place = shapes.shared(shapes.grown(bars[piece.number].box), (left, bottom, right, top))
+            place = intersection(shapes.grown(bars[piece.number].box), (left, bottom, right, top))
             samples[at] = path[0], place
     drawn = pixels.are_drawn(page, list(samples.values()))
     return thick | {at for at, is_drawn in zip(samples, drawn, strict=True) if not is_drawn}

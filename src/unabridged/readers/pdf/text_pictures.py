@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.layout.geometry import TextLayer, union
+from unabridged.layout.geometry import TextLayer
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import union
 from unabridged.ocr import has_room, scale_for
 from unabridged.parsers.pdf import boxes, pixels
 from unabridged.parsers.pdf.library import raw, read_bytes

@@ -13,10 +13,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from unabridged.layout import rows
-from unabridged.layout.geometry import Line, Rule, TextLayer, TextStyle, WordIndex, middle_of, union
+from unabridged.layout.geometry import Line, Rule, TextLayer, TextStyle, WordIndex, middle_of
 from unabridged.layout.tables import TableCandidate, find_tables
 from unabridged.layout.tables.rules import SNAP, between, grid_boxes, joined, lattices
 from unabridged.model import Rectangle
+from unabridged.model.rectangles import union
 from unabridged.parsers.pdf.page import turned
 from unabridged.readers.pdf.words import Orientation, Words
 

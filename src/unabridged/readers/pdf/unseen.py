@@ -6,10 +6,11 @@ from itertools import pairwise
 
 from unabridged.layout import rows
 from unabridged.layout.blocks import paragraph_of
-from unabridged.layout.geometry import HYPHEN, Line, TextLayer, WordIndex, union
+from unabridged.layout.geometry import HYPHEN, Line, TextLayer, WordIndex
 from unabridged.layout.rows import LEAST_GUTTER, pieces
 from unabridged.layout.text import Dehyphenator
 from unabridged.model import Block, Box, Mark, Paragraph, Role, Span
+from unabridged.model.rectangles import union
 from unabridged.parsers.pdf.page import Unseen
 from unabridged.readers.pdf.glyphs import Decoded
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from unabridged.layout.geometry import HYPHEN
 from unabridged.model import Block, Box, Paragraph, Rectangle, Role
+from unabridged.model.rectangles import intersection, union
 from unabridged.parsers.pdf import boxes, shapes
 from unabridged.parsers.pdf.boxes import Colour
 from unabridged.parsers.pdf.library import Handle, raw, spelled_out, unchecked
@@ -225,7 +226,7 @@ def _is_watermark(page: Page, style: _Style, stamps: Sequence[_Stamp]) -> bool:
 def _place(page: Page, objects: Sequence[int]) -> Rectangle:
     """The box around what lies on the page of some text objects."""
     inks = page.bounds(_TEXT)
-    return page.shown(*shapes.shared(shapes.enclosing([inks[at] for at in objects]), page.box))
+    return page.shown(*intersection(union([inks[at] for at in objects]), page.box))
 
 
 def _is_spread(page: Page, objects: Sequence[int]) -> bool:

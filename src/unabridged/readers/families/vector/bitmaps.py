@@ -6,7 +6,8 @@ from functools import partial
 
 from unabridged.limits import Limits
 from unabridged.model import Figure, Rectangle
-from unabridged.parsers.vector.drawing import WHOLE, Bitmap, Drawing, bounds, fitting, shared
+from unabridged.model.rectangles import bounding_box, intersection
+from unabridged.parsers.vector.drawing import WHOLE, Bitmap, Drawing, fitting
 
 #: A bitmap of fewer bytes is a pattern or a bullet.
 _LEAST_BYTES = 256
@@ -32,9 +33,9 @@ def figures_of(drawing: Drawing, view: Rectangle) -> list[tuple[Figure, Rectangl
     for boxes in groups:
         bands, whole = (
             [by_box[box] for box in boxes],
-            bounds([(box[at], box[at + 1]) for box in boxes for at in (0, 2)]),
+            bounding_box([(box[at], box[at + 1]) for box in boxes for at in (0, 2)]),
         )
-        left, top, right, bottom = seen = shared(whole, view)
+        left, top, right, bottom = seen = intersection(whole, view)
         size = sum(band.size for band in bands)
         if size < _LEAST_BYTES or left >= right or top >= bottom:
             continue
@@ -67,7 +68,7 @@ def _composed(bands: Sequence[Bitmap], seen: Rectangle, limits: Limits) -> bytes
         for band in bands:
             image: Image.Image = Image.open(io.BytesIO(band.read()), formats=FORMATS)
             limits.check("pixels", image.width * image.height, "the number of pixels in a picture")
-            image = on_white(image.crop(fitting(WHOLE, (0, 0, *image.size)).box(*shared(band.part, WHOLE))))
+            image = on_white(image.crop(fitting(WHOLE, (0, 0, *image.size)).box(*intersection(band.part, WHOLE))))
             a, b, c, d, _, _ = band.place
             if abs(b) > abs(a):
                 image, a, d = image.transpose(Image.Transpose.TRANSPOSE), c, b

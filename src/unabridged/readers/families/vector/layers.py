@@ -12,12 +12,13 @@ from unabridged.layout.figures import drawings, search
 from unabridged.layout.figures.blocks import of_drawing
 from unabridged.layout.figures.labels import labels_of
 from unabridged.layout.figures.shapes import Kind, Shape, area_of
-from unabridged.layout.geometry import Line, Rule, TextLayer, median, side_of, union
+from unabridged.layout.geometry import Line, Rule, TextLayer, median, side_of
 from unabridged.layout.text import written
 from unabridged.model import Block, Figure, Heading, Mark, Paragraph, Rectangle, Role, Span, Table, descend, gaps
+from unabridged.model.rectangles import intersection, union
 from unabridged.parsers.symbol_fonts import unmapped
 from unabridged.parsers.vector import drawing as vector
-from unabridged.parsers.vector.drawing import Drawing, Ink, Matrix, Run, is_real, rotation, shared
+from unabridged.parsers.vector.drawing import Drawing, Ink, Matrix, Run, is_real, rotation
 from unabridged.readers.families.vector.lines import WORD, lines_of
 from unabridged.readers.families.vector.visibility import box_of, with_roles
 
@@ -67,7 +68,7 @@ def _seen(
     angles = sorted(by_angle, key=lambda angle: (angle % 90 > 0, -_characters(by_angle[angle]) * (1 if angle else 20)))
     scale = _USUAL_SIZE / median(run.font.size for run in by_angle[angles[0]] if WORD.search(run.text))
     turn = rotation(-angles[0]).then(Matrix(scale, 0, 0, scale))
-    inside = [(shape, box) for shape in _inked(drawing) if is_real(box := shared(shape.box, view))]
+    inside = [(shape, box) for shape in _inked(drawing) if is_real(box := intersection(shape.box, view))]
     texts = [box_of(run) for runs in by_angle.values() for run in runs]
     left, top, right, bottom = turn.box(*union([*texts, *(box for _, box in inside)]))
     width, height = right - left, bottom - top
@@ -94,7 +95,7 @@ def _seen(
 def _inked(drawing: Drawing) -> Iterator[vector.Shape]:
     """The shapes without the white boxes, unless those have a border, as a chart's bar has."""
     for shape, after in zip_longest(drawing.shapes, drawing.shapes[1:]):
-        has_border = after and after.ink is Ink.LINE and shared(after.box, shape.box) == after.box
+        has_border = after and after.ink is Ink.LINE and intersection(after.box, shape.box) == after.box
         if has_border or (shape.ink, shape.colour) != (Ink.BOX, _WHITE):
             yield shape
 

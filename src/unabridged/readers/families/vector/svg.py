@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from unabridged.limits import Limits, too_deep
+from unabridged.model.rectangles import bounding_box
 from unabridged.parsers.vector.drawing import (
     EVERYWHERE,
     IDENTITY,
@@ -14,7 +15,6 @@ from unabridged.parsers.vector.drawing import (
     Ink,
     Matrix,
     Point,
-    bounds,
     fitting,
     is_rectangle,
     rotation,
@@ -141,7 +141,7 @@ class _Painter:
                 return context.clip._replace(is_exact=False)
             own = geometry.transform(shape.get("transform", "")).then(matrix)
             points += [point for figure in figures for point in own.points(figure)]
-        return context.clip.within(bounds(points), is_exact=is_rectangle(points)) if points else context.clip
+        return context.clip.within(bounding_box(points), is_exact=is_rectangle(points)) if points else context.clip
 
     def _shape(self, element: Element, context: _Context) -> None:
         figures, is_curved = geometry.outlines(element, context.viewport)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from unabridged.model import Rectangle, Role
-from unabridged.parsers.vector.drawing import Drawing, Ink, Matrix, Run, Shape, is_real, rotation, shared
+from unabridged.model.rectangles import intersection
+from unabridged.parsers.vector.drawing import Drawing, Ink, Matrix, Run, Shape, is_real, rotation
 
 #: In ems above the baseline: the part of a line that holds most of its ink.
 _LOW, _HIGH = 0.1, 0.6
@@ -25,14 +26,14 @@ def with_roles(drawing: Drawing, view: Rectangle) -> Iterator[tuple[Run, Role]]:
     runs = drawing.runs
     boxes = [box_of(run) for run in runs]
     painted = _painted(runs, boxes, drawing.shapes)
-    shown = [at for at, run in enumerate(runs) if is_real(shared(boxes[at], run.clip)) and not run.is_hidden]
+    shown = [at for at, run in enumerate(runs) if is_real(intersection(boxes[at], run.clip)) and not run.is_hidden]
     last = _without_shadows(runs, [at for at in shown if at not in painted])
     for at, run in enumerate(runs):
         if at not in last:
             yield run, Role.HIDDEN if run.is_hidden else painted.get(at, Role.OUT_OF_VIEW)
         elif view == drawing.view:  # widths may be estimates, so text that runs over the frame is kept
-            yield last[at], Role.BODY if is_real(shared(boxes[at], view)) else Role.OUT_OF_VIEW
-        elif shared(boxes[at], view) == boxes[at]:
+            yield last[at], Role.BODY if is_real(intersection(boxes[at], view)) else Role.OUT_OF_VIEW
+        elif intersection(boxes[at], view) == boxes[at]:
             yield last[at], Role.BODY
         else:
             yield from _cut(last[at], view)
@@ -98,7 +99,7 @@ def _without_shadows(runs: Sequence[Run], shown: Sequence[int]) -> dict[int, Run
 def _cut(run: Run, view: Rectangle) -> Iterator[tuple[Run, Role]]:
     words, start = [], 0
     for word in run.text.split(" "):
-        words.append((start, end := start + len(word), is_real(shared(box_of(run, start, end), view))))
+        words.append((start, end := start + len(word), is_real(intersection(box_of(run, start, end), view))))
         start = end + 1
     for is_seen, group in groupby(words, lambda word: word[2]):
         alike = list(group)
