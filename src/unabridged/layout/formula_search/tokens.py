@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import pairwise
 
 from unabridged.layout.formulas.glyph import FontKind, Glyph
+from unabridged.runs import runs_of
 
 #: The part of a line that its scripts reach into and the next line does not, above and below the baseline.
 ASCENT, DESCENT = 0.7, 0.1
@@ -83,7 +84,7 @@ class Token:
 
 def tokens_of(glyphs: Sequence[Glyph]) -> list[Token]:
     """The tokens of a page, in the order of drawing."""
-    tokens = [_token(run, order) for order, run in enumerate(_runs(glyphs))]
+    tokens = [_token(run, order) for order, run in enumerate(runs_of(glyphs, _goes_on))]
     for amount in [a for pair in pairwise(tokens) for a, b in (pair, pair[::-1]) if _is_amount(a, b)]:
         amount.kind = Kind.MONEY
     has_own_letters = any(map(_is_math_italic, tokens))
@@ -94,17 +95,6 @@ def tokens_of(glyphs: Sequence[Glyph]) -> list[Token]:
             is_label = after.is_italic and not after.is_math and after.text in ".)"
             token.is_sure |= token.is_slanted_letter and len(token.text) == 1 and not is_label
     return tokens
-
-
-def _runs(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
-    run: list[Glyph] = []
-    for glyph in glyphs:
-        if run and not _goes_on(run[-1], glyph):
-            yield run
-            run = []
-        run.append(glyph)
-    if run:
-        yield run
 
 
 def _goes_on(last: Glyph, glyph: Glyph) -> bool:

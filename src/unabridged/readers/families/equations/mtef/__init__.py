@@ -33,6 +33,7 @@ from unabridged.readers.families.equations.mtef.records import (
     Template,
     parse,
 )
+from unabridged.runs import runs_of
 
 LEFT, RIGHT = 0x01, 0x02  # of fences, bra-kets and vectors
 SLASH, TOP, PRECEDES, LOOP, UNDER = 0x02, 0x01, 0x01, 0x04, 0x04
@@ -445,22 +446,11 @@ def _template(template: Template) -> str:
 
 
 def _characters_latex(characters: Iterable[Character]) -> str:
-    return joined(_embellished(_word(word), word[0].embellishments) for word in _words(characters))
-
-
-def _words(characters: Iterable[Character]) -> Iterator[list[Character]]:
-    """Groups characters into words: a run of text, a function's name, or any other single character."""
-    word: list[Character] = []
-    for character in characters:
-        if word and not _continues(word[-1], character):
-            yield word
-            word = []
-        word.append(character)
-    if word:
-        yield word
+    return joined(_embellished(_word(word), word[0].embellishments) for word in runs_of(characters, _continues))
 
 
 def _continues(last: Character, next: Character) -> bool:
+    """Whether two characters are of one word: a run of text, or a function's name."""
     if last.embellishments or next.embellishments:
         return False
     if _is_text(last):
