@@ -54,3 +54,11 @@ def eventually(condition):
             return found
         time.sleep(0.02)
     return None
+
+
+def wait_for(folder, mine, other):
+    """Add a line to the file `mine`, and return when `other` exists."""
+    with Path(folder, mine).open("a") as file:
+        file.write(f"{os.getpid()}\n")
+    while not Path(folder, other).exists():
+        time.sleep(0.01)

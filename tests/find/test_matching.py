@@ -89,6 +89,15 @@ def test_a_phrase_runs_over_a_page_and_its_footer():
     assert str(find("days", parts=parts)) == "1 match\np2: [printed ii] thirty days (4 Terms)\n"
 
 
+def test_a_wide_row_shows_its_labels_the_neighbours_and_its_end_each_with_its_header():
+    header = ["", "Id", *(f"Q{n}" for n in range(30)), "Depot", *(f"M{n}" for n in range(30)), "Total"]
+    row = ["", "17", *[""] * 30, "Quay", *(f"{n:020}" for n in range(30)), "999"]
+    grid = Grid("S", [1, 2], list(range(1, 65)), [header, row], header_rows=1)
+    (match,) = find(f"{15:020}", grid)
+    cells = " | ".join(f"M{n}: {n:020}" for n in range(10, 20))
+    assert match.cells == {"row": f"… | Id: 17 | … | Depot: Quay | … | {cells} | … | M29: {29:020} | Total: 999"}
+
+
 def test_a_row_comes_with_its_header_and_a_phrase_stays_in_its_cell():
     blocks = Heading("A"), Heading("B", level=2), table(["Depot", "Load"], *[["Hill", "1"]] * 99, ["Quay", "9"])
     assert str(find("quay", *blocks)[0]) == "#b+1:101: Quay (A > B)\n  header: Depot | Load\n  row: Quay | 9"

@@ -10,6 +10,7 @@ from unabridged.mcp.roots import Roots
 from unabridged.mcp.service import Service, ToolCall, worker_pool
 from unabridged.render.view import View
 from unabridged.workers.errors import InvalidReplyError
+from unabridged.workers.pool import Worker
 from unabridged.workers.sandbox import why_unavailable
 
 confined = pytest.mark.skipif(bool(why_unavailable()), reason="needs Landlock")
@@ -27,7 +28,7 @@ def root(tmp_path, monkeypatch):
 def service(root):
     roots, options = Roots([root]), ReadOptions(ocr="off")
     with worker_pool(roots, options) as pool:
-        yield Service(pool, roots, options, 30, 1 << 32)
+        yield Service.of(pool, roots, options, 30, 1 << 32)
 
 
 @confined
@@ -56,9 +57,9 @@ def test_password_is_not_in_the_environment_and_keeps_the_cache_shut(root, tmp_p
 
 
 def test_malformed_reply_costs_one_call(service, monkeypatch):
-    call = service.pool.call
+    call = Worker.call
     with monkeypatch.context() as patch:
-        patch.setattr(service.pool, "call", lambda _, returns, **options: call(os.getpid, returns, **options))
+        patch.setattr(Worker, "call", lambda worker, _, *rest: call(worker, os.getpid, *rest))
         with pytest.raises(InvalidReplyError, match=r"a\.txt: .* malformed .* Call again"):
             ToolCall(service).read("a.txt", "", "", 1000, View())
     assert "served" in ToolCall(service).read("a.txt", "", "", 1000, View())

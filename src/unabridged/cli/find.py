@@ -197,7 +197,8 @@ def _lines(file: _File, matches: "Matches", arguments: Namespace) -> Iterator[st
     for _, alike in groupby(matches, lambda match: (match.address, match.snippet, match.role)):
         match, *others = alike
         pieces = [lead + paint(escape.visible(match.address), _ADDRESS) + ":", match.tags]
-        row = f"(row: {match.row}; header: {match.header})" if match.row != match.header else ""
+        cells = "; ".join(f"{name}: {text}" for name, text in reversed(match.cells.items()))
+        row = f"({cells})" if match.row != match.header else ""
         yield " ".join(filter(None, [*pieces, _highlighted([match, *others], paint), row]))
 
 

@@ -67,7 +67,7 @@ def _serve(arguments: Namespace) -> int:
 
         from unabridged.mcp import server
 
-        tools = server.build(Service(pool, roots, options, arguments.timeout, arguments.memory * MIB))
+        tools = server.build(Service.of(pool, roots, options, arguments.timeout, arguments.memory * MIB))
         if not arguments.http:
             tools.run()
             return DONE

@@ -10,6 +10,7 @@ from msgspec import DecodeError, Struct, msgpack
 
 from unabridged.addresses import cell_address
 from unabridged.errors import UsageError
+from unabridged.find.columns import chosen_columns
 from unabridged.find.folding import CELL, ROW, unfold
 from unabridged.find.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
 from unabridged.find.query import Query
@@ -163,7 +164,8 @@ def _in_rows(layer: TextLayer, number: int, rows: RowsPassage, start: int, end: 
     for row, cell, role_span in rows.role_spans:
         if row == index:
             in_row[cell].append(role_span)
-    line = row_line([with_markup(text, in_row[at])[0] for at, text in enumerate(cells)] if in_row else cells, column)
+    shown = chosen_columns(cells, [column])
+    line = row_line([with_markup(text, in_row[at])[0] for at, text in enumerate(cells)] if in_row else cells, shown)
     role_spans = in_row[column]
     row = rows.numbers[index]
     if rows.columns:
@@ -175,7 +177,7 @@ def _in_rows(layer: TextLayer, number: int, rows: RowsPassage, start: int, end: 
     else:
         address = f"{rows.address}:{row}" if row else rows.address
     start, end = unfold(cells[column], max(start - cell_start, 0), end - cell_start, keep_case)
-    header = row_line(rows.header, column)
+    header = row_line(rows.header, shown)
     if len(cells) == 1 and header == line:  # a title, or a remark
         header = line = ""
     return _Location(address, cells[column], start, end, role_spans, header, line)

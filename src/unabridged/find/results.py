@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
+from unabridged.find.columns import CELL_CHARS, NARROW_COLUMNS
 from unabridged.find.layers import RoleSpan
 from unabridged.model import Doubt
 from unabridged.render import escape, phrases
@@ -12,8 +14,7 @@ from unabridged.render import escape, phrases
 _MOST_DOUBTS = 5
 _CONTEXT_CHARS = 70
 _MATCH_CHARS = 200
-_CELL_CHARS = 40
-_MOST_COLUMNS = 10
+_GAP, _BETWEEN = "…", " | "
 _MARKUP = {"struck": ("~~", "~~"), "hidden": ("[hidden: ", "]")}
 _SPACE = re.compile(r"\s+")
 
@@ -48,11 +49,21 @@ class Match:
         tags.append(self.doubt and f"doubt: {self.doubt}")
         return escape.one_line(f"[{', '.join(filter(None, tags))}]") if any(tags) else ""
 
+    @property
+    def cells(self) -> dict[str, str]:
+        """Its `row` and `header`, as far as they differ. A wide row has each cell after its header instead."""
+        if self.row == self.header:
+            return {"header": self.header} if self.header else {}
+        titles, cells = self.header.split(_BETWEEN), self.row.split(_BETWEEN)
+        if len(titles) != len(cells) or (len(cells) <= NARROW_COLUMNS and _GAP not in titles):
+            return {"header": self.header, "row": self.row}
+        pairs = zip(titles, cells, strict=True)
+        return {"row": _BETWEEN.join(cell if title in ("", cell) else f"{title}: {cell}" for title, cell in pairs)}
+
     def __str__(self) -> str:
         path = f"({' > '.join(self.headings)})" if self.headings else ""
         first = " ".join(filter(None, [escape.visible(self.address) + ":", self.tags, self.snippet, path]))
-        rows = {self.header: "header"} | ({self.row: "row"} if self.row != self.header else {})
-        return "\n".join([first, *(f"  {name}: {cells}" for cells, name in rows.items() if cells)])
+        return "\n".join([first, *(f"  {name}: {cells}" for name, cells in self.cells.items() if cells)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,9 +145,10 @@ def snippet(text: str, start: int, end: int) -> tuple[str, int, int]:
     return whole, min(len(before), len(whole)), min(len(before) + len(found), len(whole))
 
 
-def row_line(cells: Sequence[str], column: int) -> str:
-    """A row as one line, cut to the cells around `column`. The first stays, since it often names the row."""
-    first = max(min(column - _MOST_COLUMNS // 2, len(cells) - _MOST_COLUMNS), 0)
-    shown = [*cells[: min(first, 1)], *(["…"] if first > 1 else []), *cells[first : first + _MOST_COLUMNS]]
-    shown += ["…"] if first + _MOST_COLUMNS < len(cells) else []
-    return " | ".join(clipped(cell, _CELL_CHARS).replace("|", r"\|") for cell in shown)
+def row_line(cells: Sequence[str], columns: Sequence[int]) -> str:
+    """Some cells of a row as one line, with … for each run of the others."""
+    shown = []
+    for before, at in pairwise([-1, *columns, len(cells)] if cells else []):
+        shown += [_GAP] * (at > before + 1)
+        shown += [clipped(cell, CELL_CHARS).replace("|", r"\|") for cell in cells[at : at + 1]]
+    return _BETWEEN.join(shown)

@@ -45,18 +45,36 @@ class ReadOptions:
 _latest: dict[tuple[object, ...], Document] = {}
 
 
-def document_of(file: ServedPath, options: ReadOptions) -> Document:
-    """The open document. The last one stays open while its file is unchanged, so the next window goes straight on."""
+def version_of(file: ServedPath) -> tuple[object, ...]:
+    """Names a file as it is now."""
     try:
         status = os.stat(file.real)
     except OSError as error:
         raise InputError(f"{file.shown}: {error.strerror}. Check the path and its permissions.") from error
-    key = (file.real, options, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return file.real, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def document_of(file: ServedPath, options: ReadOptions) -> Document:
+    """The open document. The last one stays open while its file is unchanged, so the next window goes straight on."""
+    key = (version_of(file), options)
     if key not in _latest:
         while _latest:
             _latest.popitem()[1].close()
         _latest[key] = options.open(file)
     return _latest[key]
+
+
+def fill(file: ServedPath, options: ReadOptions) -> None:
+    """Read the file into the cache, with the index that `find` needs."""
+    session = document_of(file, options).session
+    with session.reading():
+        _ = session.index
+
+
+def fill_for_windows(file: ServedPath, options: ReadOptions) -> None:
+    """`fill`, unless the file has scans. A window goes straight to those, and must not wait for the OCR of all."""
+    if not document_of(file, options).coverage.estimate.ink_pages:
+        fill(file, options)
 
 
 def read(file: ServedPath, options: ReadOptions, at: str | None, cursor: str | None, max_chars: int, view: View) -> str:

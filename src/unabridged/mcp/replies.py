@@ -11,8 +11,8 @@ from unabridged.render.phrases import Wording
 
 LINE_CHARS = 600
 _ERROR_CHARS = 1500
-#: Room for the line that says how to go on.
-_LAST_LINE_CHARS = 200
+#: Room for the line that says how to go on, and for a short remark.
+_LAST_LINE_CHARS = 280
 #: The options that are arguments of the tools. Any other is for the user's command line.
 _ARGUMENTS = (Option.ALL, Option.CHANGES)
 
@@ -57,6 +57,11 @@ def fitting(head: Sequence[str], items: Sequence[str]) -> int:
 def more(what: str, tool: str, cursor: str) -> str:
     """The last line of a reply that was cut."""
     return f"<!-- {what}: call `{tool}` again with cursor={cursor} -->"
+
+
+def with_remark(reply: str, remark: str) -> str:
+    """A reply that `fitting` has cut, with a short remark at the end of its first line."""
+    return reply.replace("\n", f". {remark}\n", 1)
 
 
 def number_in(cursor: str) -> int:

@@ -20,6 +20,9 @@ from unabridged.version import __version__
 
 T = TypeVar("T")
 
+#: Each call in progress has a thread, and most only wait. Past this number, even a quick call waits for one.
+_MOST_CALLS = 500
+
 _INSTRUCTIONS = """\
 Reads PDF, Word, Excel, PowerPoint, OpenDocument, mail, web pages, archives, scans and text, a little at a time. \
 `open` a file to see what it holds, `find` words in it, `read` at an address, and `view` what must be seen. \
@@ -95,11 +98,12 @@ class _Server(MCPServer):
 
 def build(service: Service) -> MCPServer:
     """The server with its tools. A new tool is a function here, and a method of `ToolCall` that does its work."""
+    threads = anyio.CapacityLimiter(_MOST_CALLS)
 
     async def run(work: Callable[[ToolCall], T]) -> T:
         call = ToolCall(service)
         try:
-            return await anyio.to_thread.run_sync(work, call, abandon_on_cancel=True)
+            return await anyio.to_thread.run_sync(work, call, abandon_on_cancel=True, limiter=threads)
         except UnabridgedError as error:
             raise ToolError(replies.error_text(error)) from error
         finally:

@@ -1,59 +1,67 @@
 """The server's side of each tool: checks the call's path, and hands the work to a worker, which opens the file."""
 
-import math
 import os
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from unabridged.cache.folder import BOUND_VARIABLE, CacheFolder
 from unabridged.document.pictures import Rendering
 from unabridged.errors import InputError, UnabridgedError, UsageError
-from unabridged.mcp import finding, overview, reading
+from unabridged.mcp import finding, overview, reading, replies
 from unabridged.mcp.finding import FileMatches, FindReply, Query
-from unabridged.mcp.reading import ReadOptions
+from unabridged.mcp.reading import ReadOptions, version_of
 from unabridged.mcp.roots import Listing, Roots, ServedPath
 from unabridged.model import Rectangle
 from unabridged.render.view import View
+from unabridged.workers.background import Background, Work
 from unabridged.workers.errors import (
     CancelledError,
     CrashedError,
     InvalidReplyError,
     OutOfMemoryError,
     OverdueError,
+    UnfinishedError,
     WorkerError,
 )
-from unabridged.workers.pool import Pool
+from unabridged.workers.pool import Deadline, Pool
 from unabridged.workers.sandbox import Access
 
 T = TypeVar("T")
 
-_WORKERS = 4
+_WORKERS, _SPARE_WORKERS = 4, 2
+#: How many files may be read on after their calls' deadlines, and for how long.
+_BACKGROUND_FILES, _BACKGROUND_SECONDS = 3, 1800
 #: The share of the deadline after which `open` stops reading scans, and says what it has.
 _SURVEY_SHARE = 0.4
 #: The share of the deadline that one file may take in the search of a folder.
 _FILE_SHARE = 0.5
 _TRY_AGAIN = "Call again. If that fails too, the file is the cause: ask for another copy."
 _ADVICE: dict[type[WorkerError], str] = {
-    OverdueError: "Call again, since what is cached is not read twice; or `read` at one address; "
-    "or ask the user for a longer --timeout.",
+    UnfinishedError: "It is still being read, in the background. Call again: that call waits for the same reading.",
+    OverdueError: "It was stopped. Try `read` at one address, or ask the user for a longer --timeout.",
     OutOfMemoryError: "Try `read` at one address, or ask the user for a larger --memory.",
     CrashedError: _TRY_AGAIN,
     InvalidReplyError: _TRY_AGAIN,
 }
+_GOING_ON = "It is still being read, in the background: a later call gives the rest."
 _SLOW_PATTERN = "If it is the regular expression that is slow, simplify it: avoid repeats inside repeats."
+
+
+def _is_caching(options: ReadOptions) -> bool:
+    cache = CacheFolder()
+    return bool(options.cache and not options.password and cache.bound and os.path.isabs(cache.path))
 
 
 def worker_pool(roots: Roots, options: ReadOptions) -> Pool:
     """A pool whose workers may read the roots and the approved plug-ins, and write the cache if it is in use."""
-    cache = CacheFolder()
-    is_caching = options.cache and not options.password and cache.bound and os.path.isabs(cache.path)
+    cache, is_caching = CacheFolder(), _is_caching(options)
     variables = {"XDG_CACHE_HOME": os.path.dirname(cache.path), BOUND_VARIABLE: str(cache.bound if is_caching else 0)}
     readable = [*map(str, roots.folders), *map(os.path.abspath, options.config.folders if options.config else ())]
     access = Access(readable, [cache.path] if is_caching else [], variables)
-    return Pool(_WORKERS, access, [finding.__name__, overview.__name__, "unabridged.find"])
+    return Pool(_WORKERS, access, [finding.__name__, overview.__name__, "unabridged.find"], _SPARE_WORKERS)
 
 
 class Service(NamedTuple):
@@ -64,6 +72,14 @@ class Service(NamedTuple):
     options: ReadOptions
     seconds: float
     memory_bytes: int
+    background: Background
+
+    @classmethod
+    def of(cls, pool: Pool, roots: Roots, options: ReadOptions, seconds: float, memory_bytes: int) -> Self:
+        files = _BACKGROUND_FILES if _is_caching(options) else 0
+        return cls(
+            pool, roots, options, seconds, memory_bytes, Background(pool, files, _BACKGROUND_SECONDS, memory_bytes)
+        )
 
 
 class ToolCall:
@@ -73,60 +89,45 @@ class ToolCall:
         self.cancelled = threading.Event()
         self._service = service
         self._roots, self._options = service.roots, service.options
-        self._deadline = time.monotonic() + service.seconds
+        self._deadline = Deadline(service.seconds)
 
     def open(self, path: str, cursor: str) -> str:
         place = self._roots.resolve(path)
         if place.real.is_dir():
-            return self._run(place, partial(overview.of_folder, place, self._roots, cursor), str)
+            return self._call(place.shown, partial(overview.of_folder, place, self._roots, cursor), str)
         drafts: list[str] = []
-        work = partial(overview.of_file, place, self._options, cursor, self._service.seconds * _SURVEY_SHARE)
+        answer = partial(overview.of_file, place, self._options, cursor, self._service.seconds * _SURVEY_SHARE)
         try:
-            return self._run(place, work, str, drafts.append)
-        except (OverdueError, OutOfMemoryError):
+            return self._run(place, self._looking(place, ("open", cursor), answer, str), drafts.append)
+        except (OverdueError, OutOfMemoryError) as error:
             if not drafts:
                 raise
-            return drafts[-1]
+            return replies.with_remark(drafts[-1], _GOING_ON) if isinstance(error, UnfinishedError) else drafts[-1]
 
     def read(self, path: str, at: str, cursor: str, max_chars: int, view: View) -> str:
         file = self._file(path)
-        work = partial(reading.read, file, self._options, at or None, cursor or None, max_chars, view)
-        return self._run(file, work, str)
+        answer = partial(reading.read, file, self._options, at or None, cursor or None, max_chars, view)
+        return self._run(file, self._looking(file, ("read", at, cursor), answer, str))
 
     def view(self, path: str, at: str, picture: int, region: Rectangle) -> Rendering:
         file = self._file(path)
-        work = partial(reading.view, file, self._options, at or None, picture or None, region)
-        return self._run(file, work, Rendering)
+        answer = partial(reading.view, file, self._options, at or None, picture or None, region)
+        return self._call(file.shown, answer, Rendering)
 
     def find(self, path: str, text: str, regex: bool, cursor: str, view: View) -> str:
         place, query = self._roots.resolve(path), Query(text, regex, view)
-        if place.real.is_dir():
-            return self._find_in_folder(place, query, cursor)
-        reply = FindReply(place, self._roots.listing(place), cursor)
-        work = partial(finding.search, place, self._options, query, reply.start.skip)
-        try:
-            reply.add(0, place, self._run(place, work, FileMatches))
-        except OverdueError as error:
-            raise OverdueError(f"{error} {_SLOW_PATTERN}" if regex else str(error)) from error
-        return reply.text()
-
-    def _find_in_folder(self, folder: ServedPath, query: Query, cursor: str) -> str:
-        listing = self._run(folder, partial(self._roots.listing, folder), Listing)
-        reply = FindReply(folder, listing, cursor)
+        listing = self._listing(place)
+        reply = FindReply(place, listing, cursor)
         first, skip, _ = reply.start
-        share = self._service.seconds * _FILE_SHARE
-        for index, file in enumerate(listing.files[first:], first):
-            seconds = min(share, self._seconds_left())
-            work = partial(finding.search, file, self._options, query, skip if index == first else 0)
-            try:
-                reply.add(index, file, self._run(None, work, FileMatches, seconds=seconds))
-            except (UsageError, CancelledError):
-                raise
-            except UnabridgedError as error:
-                if isinstance(error, OverdueError) and seconds < share:
-                    reply.stopped_at = index
-                    break
-                reply.add_unsearched(f"{file.shown}: {str(error).removeprefix(f'{file.real}: ')}")
+
+        def work(index: int, file: ServedPath) -> Work[FileMatches]:
+            answer = partial(finding.search, file, self._options, query, skip if index == first else 0)
+            return Work(version_of(file), "find", answer, FileMatches, partial(reading.fill, file, self._options))
+
+        if place.real.is_dir():
+            reply.stopped_at = self._run_each(listing.files, first, work, reply.add, reply.add_unsearched)
+        else:
+            reply.add(0, place, self._run(place, work(first, place), if_slow=_SLOW_PATTERN if regex else ""))
         return reply.text()
 
     def _file(self, path: str) -> ServedPath:
@@ -135,24 +136,62 @@ class ToolCall:
             raise InputError(f"{path} is a folder. Call `open` on it for its files, and name one of them.")
         return file
 
-    def _seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
+    def _listing(self, place: ServedPath) -> Listing:
+        listing = partial(self._roots.listing, place)
+        return self._call(place.shown, listing, Listing) if place.real.is_dir() else listing()
+
+    def _looking(
+        self, file: ServedPath, kind: tuple[str, ...], answer: Callable[[], T | Iterator[T]], returns: type[T]
+    ) -> Work[T]:
+        """Work that may need only a part of the file, and runs nothing of the caller's."""
+        fill = partial(reading.fill_for_windows, file, self._options)
+        return Work(version_of(file), kind, answer, returns, fill, fills_first=False)
+
+    def _call(self, name: str, function: Callable[[], T], returns: type[T]) -> T:
+        """Call `function` in a worker, which is ended at the deadline."""
+        seconds, memory = self._deadline.seconds_left, self._service.memory_bytes
+        with _advised(name):
+            return self._service.pool.call(
+                function, returns, seconds=seconds, memory_bytes=memory, cancelled=self.cancelled
+            )
 
     def _run(
-        self,
-        place: ServedPath | None,
-        work: Callable[[], T | Iterator[T]],
-        returns: type[T],
-        progress: Callable[[T], None] = lambda _: None,
-        seconds: float = math.inf,
+        self, file: ServedPath, work: Work[T], progress: Callable[[T], None] = lambda _: None, if_slow: str = ""
     ) -> T:
-        """Do `work` in a worker, in the time that is left. With a `place`, a failure names it and the next step."""
-        seconds, memory = min(seconds, self._seconds_left()), self._service.memory_bytes
-        try:
-            return self._service.pool.call(
-                work, returns, seconds=seconds, memory_bytes=memory, cancelled=self.cancelled, progress=progress
-            )
-        except WorkerError as error:
-            if place is None:
+        """Do the work in the time that is left. If the file takes longer to read, that may go on afterwards."""
+        with _advised(file.shown, if_slow):
+            return self._service.background.call(work, self._deadline.seconds_left, self.cancelled, progress)
+
+    def _run_each(
+        self,
+        files: Sequence[ServedPath],
+        first: int,
+        work: Callable[[int, ServedPath], Work[T]],
+        on_answer: Callable[[int, ServedPath, T], None],
+        on_failure: Callable[[str], None],
+    ) -> int | None:
+        """Do the work of each file from `first` on. Gives the index of the one before which time ran out, if any."""
+        share = self._service.seconds * _FILE_SHARE
+        for index, file in enumerate(files[first:], first):
+            if (seconds := min(share, self._deadline.seconds_left)) <= 0:
+                return index
+            try:
+                on_answer(index, file, self._service.background.call(work(index, file), seconds, self.cancelled))
+            except (UsageError, CancelledError):
                 raise
-            raise type(error)(f"{place.shown}: {error}. {_ADVICE.get(type(error), '')}") from error
+            except UnabridgedError as error:
+                if isinstance(error, OverdueError) and seconds < share:
+                    return index
+                advice = f". {_ADVICE[UnfinishedError]}" if isinstance(error, UnfinishedError) else ""
+                on_failure(f"{file.shown}: {str(error).removeprefix(f'{file.real}: ')}{advice}")
+        return None
+
+
+@contextmanager
+def _advised(name: str, if_slow: str = "") -> Iterator[None]:
+    """Adds to a worker's failure what it was about, and the next step."""
+    try:
+        yield
+    except WorkerError as error:
+        advice = [_ADVICE.get(type(error), ""), if_slow if type(error) is OverdueError else ""]
+        raise type(error)(" ".join([f"{name}: {error}.", *filter(None, advice)])) from error

@@ -11,6 +11,10 @@ class OverdueError(WorkerError):
     """The deadline passed."""
 
 
+class UnfinishedError(OverdueError):
+    """The deadline passed, but this worker lives, and goes on reading the file into the cache."""
+
+
 class CrashedError(WorkerError):
     """The process died."""
 

@@ -14,8 +14,8 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -31,12 +31,11 @@ from unabridged.workers.errors import (
     WorkerError,
 )
 from unabridged.workers.sandbox import Access, environment, import_path, runtime_paths, why_unavailable
+from unabridged.workers.slots import TICK_SECONDS, Displaced, Slots, Turn
 from unabridged.workers.system import Scratch, kill_group, memory_of, needs_more_than, sweep_scratch
 
 T = TypeVar("T")
 
-#: How often a wait looks whether it is still wanted.
-_TICK_SECONDS = 0.05
 _START_SECONDS = 60
 _EXIT_SECONDS = 1
 #: A native library that is refused memory just aborts. So a worker that dies with this share of its cap has run out.
@@ -53,9 +52,17 @@ class Deadline:
         self.seconds = seconds
         self.end = time.monotonic() + seconds
 
+    @property
+    def seconds_left(self) -> float:
+        return self.end - time.monotonic()
+
+    @property
+    def cause(self) -> str:
+        return f"it was not done within {round(self.seconds, 1):g} seconds"
+
     def check(self) -> None:
-        if time.monotonic() >= self.end:
-            raise OverdueError(f"it was not done within {round(self.seconds, 1):g} seconds")
+        if self.seconds_left <= 0:
+            raise OverdueError(self.cause)
 
 
 class Worker:
@@ -71,7 +78,7 @@ class Worker:
             scratch = Scratch()
             exits.callback(scratch.remove)
             ours, theirs = socket.socketpair()
-            exits.enter_context(ours).settimeout(_TICK_SECONDS)
+            exits.enter_context(ours).settimeout(TICK_SECONDS)
             with theirs:
                 self._process = exits.enter_context(_spawn(theirs, scratch.path, access.variables))
             exits.callback(self._kill)
@@ -82,6 +89,10 @@ class Worker:
             self._exits = exits.pop_all()
         #: That of the present task.
         self.deadline = Deadline()
+        #: What its last call was about, such as a file that it may still have open.
+        self.subject: Hashable = None
+        #: Whether it owes no reply to a `call`.
+        self.is_at_rest = False
         self._is_ready = False
         self._memory_bytes = sys.maxsize
         self._memory_at_start = self._memory_seen = self._leftover_bytes = 0
@@ -117,6 +128,29 @@ class Worker:
         with suppress(ConnectionError):  # `receive` says how it died
             self.channel.send(pickle.dumps(task))
 
+    def call(
+        self,
+        function: Callable[[], T | Iterator[T]],
+        returns: type[T],
+        memory_bytes: int,
+        progress: Callable[[T], None] = lambda _: None,
+    ) -> T:
+        """`Pool.call` in this worker, under its `deadline`."""
+        values: deque[T] = deque(maxlen=1)
+        self.is_at_rest = False
+        self.start(partial(run_call, function, max(self.deadline.seconds_left, 0), memory_bytes), memory_bytes)
+        while isinstance(reply := decoded(self.receive(_REPLY_BYTES), returns), Value):
+            values.append(reply.value)
+            progress(reply.value)
+        if reply.error == MemoryError.__name__:
+            raise OutOfMemoryError(needs_more_than(memory_bytes))
+        if not (values or reply.error):
+            raise InvalidReplyError("the worker handed back no result")
+        self.is_at_rest = True
+        if reply.error:
+            raise reply.exception()
+        return values[0]
+
     def receive(self, most: int) -> bytes:
         """Its next message, of at most `most` bytes. If it has died, the error says how."""
         try:
@@ -141,7 +175,7 @@ class Worker:
 
     def _sample_memory(self) -> None:
         if (now := time.monotonic()) >= self._next_sample:
-            self._next_sample = now + _TICK_SECONDS
+            self._next_sample = now + TICK_SECONDS
             self._memory_seen = memory_of(self._process.pid) or self._memory_seen
 
     def _cause_of_death(self) -> str:
@@ -159,18 +193,19 @@ class Worker:
 class Pool:
     """Up to `size` workers, each lent to one of the caller's threads at a time. They start when they are needed.
 
-    A new worker imports the modules in `preload` before its first task.
+    A new worker imports the modules in `preload` before its first task. There may be `spares` more, which slow calls
+    give up to new ones: see `slots`.
     """
 
-    def __init__(self, size: int, access: Access | None = None, preload: Sequence[str] = ()) -> None:
+    def __init__(self, size: int, access: Access | None = None, preload: Sequence[str] = (), spares: int = 0) -> None:
         #: Why Landlock does not keep the workers from other files, as a clause; empty when it does.
         self.unconfined = why_unavailable()
         self._runtime = None if self.unconfined else runtime_paths()
-        self._size = size
         self._access = access or Access()
         self._preload = preload
         #: Only a thread that holds a slot takes a worker from `_idle`, or puts one back.
-        self._slots = threading.Semaphore(size)
+        self._slots = Slots(size, spares)
+        self._lock = threading.Lock()
         self._idle: list[Worker] = []
         self._closed = False
         sweep_scratch()
@@ -184,16 +219,15 @@ class Pool:
     def close(self) -> None:
         """Cancel what is running, and return when every worker is gone."""
         self._closed = True
-        for _ in range(self._size):
-            self._slots.acquire()
-        while self._idle:
-            self._idle.pop().end()
-        self._slots.release(self._size)
+        self._slots.wait_until_empty()
+        with self._lock:
+            while self._idle:
+                self._idle.pop().end()
 
     def warm_up(self) -> None:
         """Start a worker ahead of the first call, without waiting for it."""
-        with self._slots:
-            self._idle.append(self._take(math.inf))
+        with self._slots.held(Turn(), lambda: None):
+            self._idle.append(self._take(None, math.inf))
 
     def call(
         self,
@@ -210,57 +244,63 @@ class Pool:
         What a generator yields is passed to `progress` at once, and the last of it is the result. Our own errors are
         raised again here, and any other as a `RuntimeError`.
         """
-        values: deque[T] = deque(maxlen=1)
-        with self.lease(cancelled, seconds) as worker:
-            worker.start(partial(run_call, function, seconds, memory_bytes), memory_bytes)
-            while isinstance(reply := decoded(worker.receive(_REPLY_BYTES), returns), Value):
-                values.append(reply.value)
-                progress(reply.value)
-            if reply.error == MemoryError.__name__:
-                raise OutOfMemoryError(needs_more_than(memory_bytes))
-            if not (values or reply.error):
-                raise InvalidReplyError("the worker handed back no result")
-        if reply.error:
-            raise reply.exception()
-        return values[0]
+        return self.run(lambda worker: worker.call(function, returns, memory_bytes, progress), seconds, cancelled)
+
+    def run(
+        self, use: Callable[[Worker], T], seconds: float, cancelled: threading.Event | None, subject: Hashable = None
+    ) -> T:
+        """`use` a worker for some calls: the one that last had this `subject`, if it is free.
+
+        In a pool with spares, `use` may be stopped and started again.
+        """
+        deadline, turn = Deadline(seconds), Turn()
+        while True:
+            with suppress(Displaced), self._lent(turn, deadline, cancelled, subject, math.inf) as worker:
+                return use(worker)
+            turn = Turn(is_slow=True)
+
+    def lease(self, cancelled: threading.Event | None, max_growth: float = math.inf) -> AbstractContextManager[Worker]:
+        """Borrow a ready worker that has grown by at most `max_growth` bytes, from a pool without spares."""
+        return self._lent(Turn(), Deadline(), cancelled, None, max_growth)
 
     @contextmanager
-    def lease(
-        self, cancelled: threading.Event | None, seconds: float = math.inf, max_growth: float = math.inf
+    def _lent(
+        self, turn: Turn, deadline: Deadline, cancelled: threading.Event | None, subject: Hashable, max_growth: float
     ) -> Iterator[Worker]:
-        """Borrow a ready worker that has grown by at most `max_growth` bytes.
+        """If the block raises in the midst of a task, the worker is ended. One that has ended is never lent again."""
 
-        If the block raises, the worker is ended. One that has ended, for any reason, is never lent again.
-        """
-        deadline = Deadline(seconds)
-
-        def check_wanted() -> None:
+        def check() -> None:
             if self._closed or (cancelled and cancelled.is_set()):
                 raise CancelledError("the call was cancelled")
-
-        while not self._slots.acquire(timeout=_TICK_SECONDS):
-            check_wanted()
             deadline.check()
-        with ExitStack() as exits:
-            exits.callback(self._slots.release)
-            check_wanted()
-            deadline.check()
-            worker = self._take(max_growth)
-            is_sound = False
-            exits.callback(lambda: self._idle.append(worker) if is_sound else worker.end())
-            worker.deadline = deadline
-            worker.wait_until_ready(check_wanted)
-            yield worker
-            is_sound = not worker.channel.has_unread
+            self._slots.check(turn)
 
-    def _take(self, max_growth: float) -> Worker:
-        """The worker that was used last, since it may still have the right file open, or else a new one."""
-        with suppress(IndexError):
-            while True:
-                worker = self._idle.pop()
-                if worker.is_usable() and worker.growth() <= max_growth:
-                    return worker
-                worker.end()
+        with self._slots.held(turn, check):
+            check()
+            worker = self._take(subject, max_growth)
+            worker.deadline, worker.subject, worker.is_at_rest = deadline, subject, False
+            try:
+                worker.wait_until_ready(check)
+                turn.started = time.monotonic()
+                yield worker
+                worker.is_at_rest = True
+            finally:
+                if worker.is_at_rest and not worker.channel.has_unread:
+                    self._idle.append(worker)
+                else:
+                    worker.end()
+
+    def _take(self, subject: Hashable, max_growth: float) -> Worker:
+        """The worker that last had the subject; or else the one that has been idle longest; or else a new one."""
+        while True:
+            with self._lock:
+                if not self._idle:
+                    break
+                worker = next((idle for idle in self._idle[::-1] if idle.subject == subject), self._idle[0])
+                self._idle.remove(worker)
+            if worker.is_usable() and worker.growth() <= max_growth:
+                return worker
+            worker.end()
         return Worker(self._runtime, self._access, self._preload)
 
 
