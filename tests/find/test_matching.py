@@ -92,8 +92,7 @@ def test_a_phrase_runs_over_a_page_and_its_footer():
 def test_a_wide_row_shows_its_labels_the_neighbours_and_its_end_each_with_its_header():
     header = ["", "Id", *(f"Q{n}" for n in range(30)), "Depot", *(f"M{n}" for n in range(30)), "Total"]
     row = ["", "17", *[""] * 30, "Quay", *(f"{n:020}" for n in range(30)), "999"]
-    grid = Grid("S", [1, 2], list(range(1, 65)), [header, row], header_rows=1)
-    (match,) = find(f"{15:020}", grid)
+    (match,) = find(f"{15:020}", table(header, row))
     cells = " | ".join(f"M{n}: {n:020}" for n in range(10, 20))
     assert match.cells == {"row": f"… | Id: 17 | … | Depot: Quay | … | {cells} | … | M29: {29:020} | Total: 999"}
 
@@ -109,7 +108,7 @@ def test_a_far_cell_of_a_wide_row_is_bounded_and_can_be_read():
     parts = [FakePart("Orders", [grid(rows)], PartKind.SHEET)]
     (match,) = find("v15000.", parts=parts)
     assert match.address == "Orders!VDY2:VDY2"
-    assert match.header == "h0 | … | " + " | ".join(rows[0][14_995:15_005]) + " | …"
+    assert match.header == "h0 | … | " + " | ".join(rows[0][14_992:15_009]) + " | … | h15998 | h15999"
     assert "v15000." in window_of(parts, match.address).content
 
 

@@ -81,7 +81,7 @@ def read(file: ServedPath, options: ReadOptions, at: str | None, cursor: str | N
     max_chars = min(max_chars, MOST_CHARS)
     max_lines = max(MAX_LINES, MAX_LINES * max_chars // MAX_CHARS)
     window = document_of(file, options).window(
-        at=at, cursor=cursor, max_chars=max_chars, max_lines=max_lines, all=view.all, changes=view.changes
+        at=at, cursor=cursor, max_chars=max_chars, max_lines=max_lines, **view._asdict()
     )
     return window.worded(replies.FOR_TOOLS)
 

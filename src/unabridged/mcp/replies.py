@@ -37,7 +37,7 @@ def line(text: str, most: int = LINE_CHARS) -> str:
 
 def error_text(error: UnabridgedError) -> str:
     if isinstance(error, CursorViewError):
-        return "the cursor was made with other choices of `all` and `changes`. Leave them out."
+        return "the cursor was made with other choices of `all`, `changes` and `formulas`. Leave them out."
     text = line(str(error), _ERROR_CHARS)
     return f"{text} Flags are for the command line, not for this tool: tell the user." if error.remedy else text
 

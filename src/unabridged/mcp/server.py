@@ -53,6 +53,10 @@ PathOrFolder = Annotated[str, Field(description='A file or folder: absolute, or 
 Cursor = Annotated[str | int, Field(description="To go on: the cursor in the last line of this tool's last reply.")]
 All = Annotated[bool, Field(description="Include boilerplate, such as repeated headers and a web page's menus.")]
 Changes = Annotated[bool, Field(description="Include both sides of tracked changes, with their authors.")]
+Formulas = Annotated[
+    bool,
+    Field(description="In a workbook, show each formula beside its value. With `at` one cell, also what it draws on."),
+]
 Query = Annotated[str, Field(description="Words as they stand in the text, in order. A short phrase finds more.")]
 Regex = Annotated[bool, Field(description="Take `query` as a Python regular expression.")]
 At = Annotated[
@@ -129,8 +133,9 @@ def build(service: Service) -> MCPServer:
         max_chars: MaxChars = MAX_CHARS,
         all: All = False,
         changes: Changes = False,
+        formulas: Formulas = False,
     ) -> str:
-        return await run(lambda call: call.read(path, at, str(cursor or ""), max_chars, View(all, changes)))
+        return await run(lambda call: call.read(path, at, str(cursor or ""), max_chars, View(all, changes, formulas)))
 
     async def view(
         path: Path,
