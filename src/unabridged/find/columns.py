@@ -16,7 +16,8 @@ def chosen_columns(cells: Sequence[str], matched: Sequence[int]) -> list[int]:
     """The places of the cells that matter most, in order. A wide row's empty cells are never among them."""
     if len(cells) <= NARROW_COLUMNS:
         return list(range(len(cells)))
-    chosen, room = [], _ROW_CHARS
+    chosen: list[int] = []
+    room = _ROW_CHARS
     for at in dict.fromkeys(_by_importance(cells, matched)):
         room -= min(len(cells[at]), CELL_CHARS)
         if room < 0 or len(chosen) == _MOST_COLUMNS:

@@ -36,13 +36,13 @@ class Work(Generic[T]):
 
 
 @dataclass(eq=False)
-class _Job:
+class _Job(Generic[T]):
     """Some work in a thread of its own, which its caller can leave."""
 
-    work: Work[Any]
+    work: Work[T]
     deadline: Deadline
-    progress: Callable[[Any], None]
-    outcome: Future[Any] = field(default_factory=Future)
+    progress: Callable[[T], None]
+    outcome: Future[T] = field(default_factory=Future)
     cancelled: threading.Event = field(default_factory=threading.Event)
     may_go_on: bool = True
     is_left: bool = False
@@ -57,7 +57,7 @@ class Background:
         self._seconds = seconds
         self._memory_bytes = memory_bytes
         self._lock = threading.Lock()
-        self._running: dict[Hashable, _Job] = {}
+        self._running: dict[Hashable, _Job[Any]] = {}
         #: How work in the background ended, by subject and kind, until the next such call.
         self._outcomes: dict[Hashable, Future[Any]] = {}
 
@@ -85,7 +85,7 @@ class Background:
         is_futile = earlier is not None and running is None
         return self._attend(_Job(work, deadline, progress, may_go_on=not is_futile), cancelled)
 
-    def _attend(self, job: _Job, cancelled: threading.Event) -> Any:
+    def _attend(self, job: _Job[T], cancelled: threading.Event) -> T:
         """Start the job, and wait for it until its deadline."""
         threading.Thread(target=self._run, args=(job,), daemon=True).start()
         try:
@@ -96,7 +96,7 @@ class Background:
             if not job.is_left:
                 job.cancelled.set()
 
-    def _leave(self, job: _Job) -> None:
+    def _leave(self, job: _Job[Any]) -> None:
         """Put an overdue job in the background if it may go there, and raise the error that says whether it did."""
         with self._lock:
             if job.outcome.done():
@@ -108,7 +108,7 @@ class Background:
         crowded = ", and no more files can be read in the background until one is done" if self._most else ""
         raise OverdueError(job.deadline.cause + crowded * job.may_go_on)
 
-    def _run(self, job: _Job) -> None:
+    def _run(self, job: _Job[Any]) -> None:
         work, result, failure = job.work, None, None
         try:
             seconds = job.deadline.seconds + self._seconds
@@ -126,7 +126,7 @@ class Background:
             else:
                 job.outcome.set_result(result)
 
-    def _steps(self, job: _Job, worker: Worker) -> Any:
+    def _steps(self, job: _Job[Any], worker: Worker) -> Any:
         work = job.work
         if work.fills_first:
             worker.call(work.fill, type(None), self._memory_bytes)
@@ -140,7 +140,7 @@ class Background:
         return worker.call(work.fill, type(None), self._memory_bytes)
 
 
-def _has_ended(job: _Job, deadline: Deadline, cancelled: threading.Event) -> bool:
+def _has_ended(job: _Job[Any], deadline: Deadline, cancelled: threading.Event) -> bool:
     """Wait for the job until the deadline, and say whether it has ended."""
     while not wait([job.outcome], TICK_SECONDS).done:
         if cancelled.is_set():
