@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from unabridged.version import __version__
 
 if TYPE_CHECKING:
-    from unabridged.api import extract, open, sniff
+    from unabridged.api import extract, open, search, sniff
     from unabridged.audit import Report, check
     from unabridged.chunks import Chunk
     from unabridged.coverage.ledger import Coverage, Status
@@ -31,12 +31,12 @@ if TYPE_CHECKING:
     from unabridged.model import Doubt, Omission, OmissionCode
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
-    from unabridged.retrieval.hits import Hit, Hits
+    from unabridged.retrieval.hits import Hit, Hits, Unsearched
 
 #: The public names of each module. It is imported when one is first used, so that a program pays only for what it
 #: uses, and the command line can tune the collector before most of its imports.
 _NAMES = {
-    "api": "extract open sniff",
+    "api": "extract open search sniff",
     "audit": "Report check",
     "chunks": "Chunk",
     "coverage.ledger": "Coverage Status",
@@ -50,7 +50,7 @@ _NAMES = {
     "model": "Doubt Omission OmissionCode",
     "render.outline": "Outline",
     "render.window": "Window",
-    "retrieval.hits": "Hit Hits",
+    "retrieval.hits": "Hit Hits Unsearched",
     "find": "Match Matches",
 }
 
@@ -81,6 +81,7 @@ __all__ = [
     "Tally",
     "UnabridgedError",
     "UnsafeError",
+    "Unsearched",
     "UnsupportedError",
     "UsageError",
     "Window",
@@ -88,6 +89,7 @@ __all__ = [
     "check",
     "extract",
     "open",
+    "search",
     "sniff",
 ]
 

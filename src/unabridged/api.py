@@ -1,20 +1,26 @@
-"""The library's functions that open a document."""
+"""The library's functions that open documents."""
 
+import os
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from unabridged.document.document import Document, open_document
-from unabridged.document.opening import BUILT_IN_READERS, check_numbers, open_source
-from unabridged.errors import UsageError
+from unabridged.document.opening import BUILT_IN_READERS, check_numbers, check_ocr, open_source
+from unabridged.errors import InputError, UnabridgedError, UsageError
 from unabridged.limits import DEFAULTS, Limits
 from unabridged.options import NumberMode, OcrEngine, OcrMode, Options
 from unabridged.readers.registry import is_configured
+from unabridged.render.view import View
 from unabridged.source import Input
 
 if TYPE_CHECKING:
     from unabridged.detect.description import Detection
     from unabridged.document.descriptions import Describe
+    from unabridged.find.files import File
     from unabridged.plugins import Roster
     from unabridged.plugins.registry import ConfigLike
+    from unabridged.retrieval.filters import Filter, OneOrMore
+    from unabridged.retrieval.hits import Hits
 
 
 def open(
@@ -82,6 +88,96 @@ def extract(
     document = _open(file, options, type, name, reader, config, describe, snapshot=True)
     document.session.keep()
     return document
+
+
+def search(
+    question: str,
+    *paths: str | os.PathLike[str],
+    limit: int = 5,
+    path: "OneOrMore" = None,
+    kind: "OneOrMore" = None,
+    all: bool = False,
+    changes: bool = False,
+    ocr: OcrMode = "auto",
+    ocr_lang: str | None = None,
+    ocr_engine: OcrEngine | None = None,
+    password: str | None = None,
+    encoding: str | None = None,
+    limits: Limits | None = None,
+    docs_only: bool = False,
+    numbers: NumberMode = "exact",
+    credentials: bool = False,
+    config: "ConfigLike | None" = None,
+    cache: bool = True,
+) -> "Hits":
+    """The passages of these files and folders that best answer a question, best first.
+
+    `path` keeps only the files that match a glob, and `kind` those of a kind, such as "pdf". Either may be a list.
+    `credentials` also searches a folder's `.env` files and the like. The other options are those of `open`. A file
+    that can't be read is listed in the result's `unsearched`.
+    """
+    from dataclasses import replace
+
+    from unabridged.retrieval.filters import Filter
+
+    options = Options(
+        ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, cache, numbers, True, ocr_engine
+    )
+    _check_types(options)
+    check_ocr(ocr, ocr_lang, ocr_engine)
+    if not paths or any(not isinstance(each, str | os.PathLike) for each in paths):
+        raise UsageError('give the question, then each file or folder, as in unabridged.search("Who pays?", "docs").')
+    names = [os.path.join(".", name) if name == "-" else name for name in map(os.fsdecode, paths)]
+    if missing := [name for name in names if not os.path.lexists(name)]:
+        raise InputError(f"{missing[0]}: there is no such file or folder. Check the path.")
+    roster = roster_for(config, None)
+
+    def opened(file: "File") -> Document:
+        chosen = replace(options, credentials=credentials or not file.in_folder)
+        return _open(file.path, chosen, None, None, None, roster, None, snapshot=False)
+
+    return search_paths(question, names, opened, limit, Filter(path, kind), View(all, changes), credentials)
+
+
+def search_paths(
+    question: str,
+    paths: Sequence[str],
+    opened: "Callable[[File], Document]",
+    limit: int,
+    wanted: "Filter",
+    view: View,
+    credentials: bool,
+) -> "Hits":
+    """`search`, for a caller that opens the files in its own way."""
+    from unabridged.find import files
+    from unabridged.retrieval.hits import Unsearched
+    from unabridged.retrieval.merge import Merge
+    from unabridged.retrieval.question import check
+
+    check(question, limit)
+    merge = Merge(limit)
+
+    def skip(skipped: files.Skipped) -> None:
+        merge.skip(Unsearched(skipped.path, skipped.message.removeprefix(f"{skipped.path}: "), failed=skipped.failed))
+
+    def add(file: "File") -> None:
+        try:
+            document = opened(file)
+        except UnabridgedError:
+            if wanted.kinds and file.in_folder and not wanted.takes_kind(sniff(file.path).kind):
+                return
+            raise
+        with document:
+            if wanted.takes_kind(document.kind):
+                merge.add(document.session.candidates(question, limit, view), file.path)
+
+    asked = files.credentials_asked(credentials, wanted.globs)
+    seen: set[str] = set()
+    for file in files.files_to_search(paths, lambda path: wanted.takes_path(str(path)), asked, skip):
+        if wanted.takes_path(file.path) and not file.is_empty and (real := os.path.realpath(file.path)) not in seen:
+            seen.add(real)
+            files.attempt(add, file, skip)
+    return merge.hits()
 
 
 def sniff(file: Input, *, name: str | None = None) -> "Detection":

@@ -19,7 +19,7 @@ from unabridged.version import __version__
 _NAMING_READERS = ("image", "vector", "archive")
 #: A change in these leaves every entry valid. What a plug-in reads is never cached.
 _NO_PART_IN_READING = frozenset(
-    {"__pycache__", "audit", "chunks", "cli", "ingest", "integrations", "mcp"}
+    {"__pycache__", "audit", "cli", "ingest", "integrations", "mcp"}
     | {"plugins", "store", "template", "viewer", "workers"}
 )
 _KEY_DIGITS = 40

@@ -5,9 +5,10 @@ import re
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
+from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from unabridged.cli.arguments import (
     Commands,
@@ -20,7 +21,9 @@ from unabridged.cli.arguments import (
     roster_of,
 )
 from unabridged.cli.output import DONE, NEGATIVE, REFUSED, report, write
-from unabridged.errors import UnabridgedError, UnsupportedError, UsageError
+from unabridged.errors import UsageError
+from unabridged.find import files
+from unabridged.find.files import File, Skipped
 from unabridged.render import escape
 
 if TYPE_CHECKING:
@@ -28,15 +31,6 @@ if TYPE_CHECKING:
 
 # The colours of GNU grep, as SGR codes.
 _PATH, _ADDRESS, _FOUND = "35", "32", "1;31"
-
-
-class _File(NamedTuple):
-    path: str
-    in_folder: bool = False
-
-    @property
-    def name(self) -> str:
-        return "(standard input)" if self.path == "-" else escape.visible(self.path).replace("\n", "␊")
 
 
 def add_commands(commands: Commands) -> None:
@@ -89,20 +83,20 @@ def _find(arguments: Namespace) -> int:
 
     _settle(arguments)
     Query(arguments.pattern, arguments.regex, arguments.case_sensitive, arguments.word)  # fails before any file is read
-    roster_of(arguments)  # as does a bad config
-    if arguments.describe is not None:  # and a model that can't be called
-        from unabridged.document.endpoint import Endpoint
-
-        Endpoint(arguments.describe, 0)
+    check_reading(arguments)
     found = False
-    failures: list[str] = []
+    failures: list[Skipped] = []
 
-    def fail(message: str) -> None:
-        failures.append(message)
-        report(f"unabridged: {message}")
+    def skip(skipped: Skipped) -> None:
+        failures.extend([skipped] * skipped.failed)
+        report(f"{'unabridged' if skipped.failed else 'not searched'}: {skipped.message}")
 
-    for file in _files(arguments, fail):
-        if (matches := _search(file, arguments, fail)) is None:
+    def takes(file: Path) -> bool:
+        return files.matches(file.name, arguments.include or ["*"]) and not files.matches(file.name, arguments.exclude)
+
+    asked = files.credentials_asked(arguments.credentials, arguments.include)
+    for file in files.files_to_search(arguments.paths, takes, asked, skip):
+        if (matches := files.attempt(partial(_search, arguments), file, skip)) is None:
             continue
         found = found or bool(matches)
         if arguments.quiet and found:
@@ -112,6 +106,15 @@ def _find(arguments: Namespace) -> int:
             for remark in _remarks(matches, arguments):
                 report(f"{file.name}: {remark}")
     return REFUSED if failures else DONE if found else NEGATIVE
+
+
+def check_reading(arguments: Namespace) -> None:
+    """Fail, before any file is read, on a bad config or a model that can't be called."""
+    roster_of(arguments)
+    if arguments.describe is not None:
+        from unabridged.document.endpoint import Endpoint
+
+        Endpoint(arguments.describe, 0)
 
 
 def _settle(arguments: Namespace) -> None:
@@ -130,56 +133,23 @@ def _settle(arguments: Namespace) -> None:
     arguments.names = arguments.many if arguments.names is None else arguments.names
 
 
-def _files(arguments: Namespace, fail: Callable[[str], None]) -> Iterator[_File]:
-    from unabridged.detect import credentials
-    from unabridged.find.files import files_under
-
-    def unlisted(error: OSError) -> None:
-        fail(f"{error.filename}: can't be listed: {error.strerror}.")
-
-    asked = ["*"] if arguments.credentials else list(filter(credentials.are_meant_by, arguments.include))
-    for path in arguments.paths:
-        if path == "-" or not os.path.isdir(path):
-            yield _File(path)
-            continue
-        for file in files_under(path, unlisted, None):  # the globs come first, so that no other file is opened
-            if not _matches(file.name, arguments.include or ["*"]) or _matches(file.name, arguments.exclude):
-                continue
-            found = _File("./-" if str(file) == "-" else str(file), in_folder=True)
-            if _matches(file.name, asked) or not credentials.in_file(file):
-                yield found
-            else:
-                report(f"not searched: {found.name}: it holds credentials. Name it, or pass --credentials.")
-
-
-def _matches(name: str, globs: list[str]) -> bool:
-    return any(fnmatchcase(name, glob) for glob in globs)
-
-
-def _search(file: _File, arguments: Namespace, fail: Callable[[str], None]) -> "Matches | None":
+def _search(arguments: Namespace, file: File) -> "Matches":
     from unabridged.find import Matches
 
+    if file.is_empty:
+        return Matches((), 0)
     shows_matches = arguments.form in (None, "json") and not arguments.quiet
-    try:
-        if file.path != "-" and os.path.isfile(file.path) and not os.path.getsize(file.path):
-            return Matches((), 0)
-        credentials = arguments.credentials or not file.in_folder
-        with open_input(arguments, file.path, ask=not arguments.many, credentials=credentials) as document:
-            return document.find(
-                arguments.pattern,
-                regex=arguments.regex,
-                limit=arguments.max_count if shows_matches else 0,
-                all=arguments.all,
-                changes=arguments.changes,
-                case_sensitive=arguments.case_sensitive,
-                whole_words=arguments.word,
-            )
-    except UnabridgedError as error:
-        if file.in_folder and isinstance(error, UnsupportedError):  # most folders hold some files that are no documents
-            report(f"not searched: {error}")
-        else:
-            fail(str(error))
-        return None
+    credentials = arguments.credentials or not file.in_folder
+    with open_input(arguments, file.path, ask=not arguments.many, credentials=credentials) as document:
+        return document.find(
+            arguments.pattern,
+            regex=arguments.regex,
+            limit=arguments.max_count if shows_matches else 0,
+            all=arguments.all,
+            changes=arguments.changes,
+            case_sensitive=arguments.case_sensitive,
+            whole_words=arguments.word,
+        )
 
 
 def _remarks(matches: "Matches", arguments: Namespace) -> list[str]:
@@ -189,7 +159,7 @@ def _remarks(matches: "Matches", arguments: Namespace) -> list[str]:
     return [f"{len(matches):,} of {matches.total:,} matches shown"] * cut + matches.remarks()
 
 
-def _lines(file: _File, matches: "Matches", arguments: Namespace) -> Iterator[str]:
+def _lines(file: File, matches: "Matches", arguments: Namespace) -> Iterator[str]:
     """Matches that would give the same line share it."""
     colour = bool(sys.stdout and sys.stdout.isatty()) and not os.environ.get("NO_COLOR")
     paint = _painted if colour and os.environ.get("TERM") != "dumb" else lambda text, code: text
@@ -215,18 +185,18 @@ def _painted(text: str, code: str) -> str:
     return f"\x1b[{code}m{text}\x1b[0m"
 
 
-def _count(file: _File, matches: "Matches", arguments: Namespace) -> Iterator[str]:
+def _count(file: File, matches: "Matches", arguments: Namespace) -> Iterator[str]:
     count = matches.total if arguments.max_count is None else min(matches.total, arguments.max_count)
     yield f"{file.name}:{count}" if arguments.names else str(count)
 
 
-def _json(file: _File, matches: "Matches", arguments: Namespace) -> Iterator[str]:
+def _json(file: File, matches: "Matches", arguments: Namespace) -> Iterator[str]:
     from unabridged.render.json import dumps
 
     yield dumps(matches.to_dict(os.fsencode(file.path).decode(errors="replace")))
 
 
-_FORMS: "dict[str | None, Callable[[_File, Matches, Namespace], Iterator[str] | list[str]]]" = {
+_FORMS: "dict[str | None, Callable[[File, Matches, Namespace], Iterator[str] | list[str]]]" = {
     None: _lines,
     "with": lambda file, matches, arguments: [file.name] if matches else [],
     "without": lambda file, matches, arguments: [] if matches else [file.name],

@@ -20,10 +20,12 @@ from unabridged.errors import UnabridgedError
 from unabridged.model import SYSTEM_FAULTS, Block, PartKind
 from unabridged.ocr.scheduler import Scheduler
 from unabridged.render.selection import PartLike, bare_blocks
+from unabridged.render.view import View
 from unabridged.render.window import Pager, Window
 
 if TYPE_CHECKING:
     from unabridged.find import Index
+    from unabridged.retrieval.index import ChunkIndex
 
 T = TypeVar("T")
 
@@ -117,6 +119,19 @@ class CachedSession(Session):
             self._entry.write("index", [record(index.to_bytes(), compress=False)])
         return index
 
+    def _make_chunk_index(self, view: View) -> "ChunkIndex":
+        from unabridged.retrieval.index import ChunkIndex
+
+        item = f"search{view.all:d}{view.changes:d}"
+        if not self._keeps_only_ocr and (data := self._entry.get(item)):
+            self._has_read_all = True
+            self._open_pack()  # for the coverage
+            return ChunkIndex(data)
+        index = self.from_all_blocks(lambda *blocks: ChunkIndex.of(cast(Session, _WithBlocks(self, *blocks)), view))
+        if self._pack:
+            self._entry.write(item, [record(index.database, compress=False)])
+        return index
+
     def _outline_fields(self) -> list[Any]:
         if not self._keeps_only_ocr and (data := self._entry.get("outline")):
             with suppress(Unusable):
@@ -190,6 +205,20 @@ class CachedSession(Session):
                 # Pages and attachments may need OCR, which no window should have to wait for unless it shows them.
                 if not any(part.kind in (PartKind.PAGE, PartKind.ATTACHMENT) for part in self.parts):
                     raise _DeepWindow
+
+
+class _WithBlocks:
+    """A session whose parts may be the cached ones."""
+
+    def __init__(self, session: Session, parts: Sequence[PartLike], closing: Closing) -> None:
+        self._session, self.parts, self.closing = session, parts, closing
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._session, name)
+
+    def finish(self) -> Coverage:
+        coverage = self._session.coverage
+        return self._session.finish() if coverage.status is Status.PENDING else coverage
 
 
 class _WatchedPart:

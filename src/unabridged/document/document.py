@@ -14,7 +14,7 @@ from unabridged.document.opening import BUILT_IN_READERS, Opened, ReaderChoice, 
 from unabridged.document.session import Session, SessionAttachment, SessionPart
 from unabridged.errors import AddressError, DamagedError, Option, Remedy, UsageError
 from unabridged.kinds import KINDS, Kind, by_suffix
-from unabridged.model import Block, Figure, Reason, descend
+from unabridged.model import Block, Figure, descend
 from unabridged.options import MAX_CHARS, MAX_LINES, Options
 from unabridged.render.markdown import Renderer, joined
 from unabridged.render.view import View
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
     from unabridged.retrieval.hits import Hits
-    from unabridged.retrieval.index import ChunkIndex
 
 
 class Document:
@@ -39,7 +38,6 @@ class Document:
         self.media_type = session.media_type
         self.size = session.size
         self.session = session
-        self._chunk_indexes: dict[View, ChunkIndex] = {}
 
     def __repr__(self) -> str:
         return f"<Document {self.session!r}>"
@@ -144,13 +142,11 @@ class Document:
 
     def search(self, question: str, *, limit: int = 5, all: bool = False, changes: bool = False) -> "Hits":
         """The chunks that best answer a question, best first. The first call reads the whole document."""
-        from unabridged.retrieval.index import ChunkIndex
+        from unabridged.retrieval.merge import Merge
 
-        if (view := View(all, changes)) not in self._chunk_indexes:
-            chunks = self.chunks(all=all, changes=changes)
-            losses = [omission for omission in self.coverage.omissions if omission.reason is not Reason.POLICY]
-            self._chunk_indexes[view] = ChunkIndex(chunks, losses)
-        return self._chunk_indexes[view].search(question, limit)
+        merge = Merge(limit)
+        merge.add(self.session.candidates(question, limit, View(all, changes)), self.name)
+        return merge.hits()
 
     def chunks(
         self, max_tokens: int = 512, *, tokenizer: "Tokenizer | None" = None, all: bool = False, changes: bool = False

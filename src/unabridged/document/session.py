@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from unabridged.render.selection import PartLike
     from unabridged.render.window import Pager, Window
     from unabridged.render.workbook import References
+    from unabridged.retrieval.index import ChunkIndex
+    from unabridged.retrieval.merge import Candidates
 
 T = TypeVar("T")
 
@@ -105,6 +107,7 @@ class Session:
         self._guard = Guard(self.source, label)
         self._open_reader: _OpenReader | None = None
         self._is_kept = False
+        self._chunk_indexes: dict[View, ChunkIndex] = {}
         #: Whether parts may have been read without the steps for their figures, as for a window or an outline.
         self._has_passed_figures = False
         self._start()
@@ -238,6 +241,16 @@ class Session:
         """What `find` searches."""
         return self._make_index()
 
+    def candidates(self, question: str, limit: int, view: View) -> "Candidates":
+        """The passages that may answer a question, for a `Merge` to rank."""
+        from unabridged.retrieval.question import check
+
+        check(question, limit)
+        with self.reading():
+            if view not in self._chunk_indexes:
+                self._chunk_indexes[view] = self._make_chunk_index(view)
+        return self._chunk_indexes[view].candidates(question, limit)
+
     def outline(self) -> "Outline":
         from unabridged.render.outline import Outline
 
@@ -273,6 +286,11 @@ class Session:
         from unabridged.find import Index
 
         return Index.of(self.parts, self.closing)
+
+    def _make_chunk_index(self, view: View) -> "ChunkIndex":
+        from unabridged.retrieval.index import ChunkIndex
+
+        return ChunkIndex.of(self, view)
 
     def _outline_fields(self) -> list[Any]:
         """The fields of an outline that take reading."""

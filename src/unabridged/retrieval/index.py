@@ -1,48 +1,123 @@
-"""The full-text index of one document's chunks, in memory."""
+"""The full-text index of one document's chunks."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
+from functools import cache, partial
+from itertools import groupby
 
-from unabridged.chunks import Chunk
-from unabridged.errors import UsageError
-from unabridged.model import Omission
+from msgspec import msgpack
+
+from unabridged.chunks import Chunk, chunks_of
+from unabridged.chunks.chunk import Chunkable
+from unabridged.coverage.ledger import Coverage
+from unabridged.detect import credentials
+from unabridged.model import Reason
+from unabridged.render.view import View
 from unabridged.retrieval import languages, question, ranking, tokenizer
-from unabridged.retrieval.hits import Hit, Hits
+from unabridged.retrieval.hits import Unsearched
+from unabridged.retrieval.merge import Candidates, Statistics, TermCounts, attachment_of, best, page_of
 
-#: What is left of a passage's score when a better one comes from its page, so that the hits spread over the document.
-_SAME_PAGE = 0.5
+_CHUNK_TOKENS = 512
+#: How many passages past the limit a file offers, since other files' statistics may change their order.
+_SPARE_PASSAGES = 40
+_WEIGHT_OF_COLUMN = dict(zip(ranking.COLUMNS.split(", "), ranking.WEIGHTS, strict=True))
+_SCHEMA = f"""
+CREATE VIRTUAL TABLE words USING fts5({ranking.COLUMNS}, {tokenizer.FTS_OPTIONS});
+CREATE VIRTUAL TABLE instances USING fts5vocab(words, instance);
+CREATE TABLE places (id INTEGER PRIMARY KEY, language, tokens, address, page);
+CREATE TABLE chunks (id INTEGER PRIMARY KEY, record);
+CREATE TABLE unsearched (record);
+"""
 
 
 class ChunkIndex:
-    """Some chunks with their FTS5 table. That is kept as bytes, so it needs no closing and belongs to no thread."""
+    """A database of chunks with their FTS5 table. It is kept as bytes, so it needs no closing and no one thread."""
 
-    def __init__(self, chunks: Sequence[Chunk], unsearched: Sequence[Omission]) -> None:
-        self._chunks, self._unsearched = chunks, unsearched
-        self._language = languages.language_of(chunk.text for chunk in chunks)
-        stemmed = languages.stemmer_of(self._language)
-        rows = ((at, *ranking.row_of(each.text, each.metadata.headings, stemmed)) for at, each in enumerate(chunks))
+    def __init__(self, database: bytes) -> None:
+        self.database = database
+
+    @classmethod
+    def of(cls, document: Chunkable, view: View) -> "ChunkIndex":
+        chunks = chunks_of(document, _CHUNK_TOKENS, None, view)
         with closing(sqlite3.connect(":memory:")) as connection:
-            connection.execute(f"CREATE VIRTUAL TABLE words USING fts5({ranking.COLUMNS}, {tokenizer.FTS_OPTIONS})")
+            connection.executescript(_SCHEMA)
             with connection:
-                connection.executemany(f"INSERT INTO words (rowid, {ranking.COLUMNS}) VALUES (?, ?, ?, ?)", rows)
-            self._database = connection.serialize()
+                for _, attached in groupby(chunks, lambda chunk: attachment_of(chunk.metadata.address)):
+                    _insert(connection, list(attached))
+                records = ([msgpack.encode(each)] for each in _unsearched(document.finish()))
+                connection.executemany("INSERT INTO unsearched VALUES (?)", records)
+            return cls(connection.serialize())
 
-    def search(self, asked: str, limit: int) -> Hits:
-        question.check(asked)
-        if not isinstance(limit, int) or limit < 0:
-            raise UsageError(f"a search can't be limited to {limit!r} hits. Give a whole number, 0 or more.")
-        terms = question.parse(asked, languages.stemmer_of(self._language), languages.STOP_WORDS[self._language])
+    def candidates(self, asked: str, limit: int) -> Candidates:
         with closing(sqlite3.connect(":memory:")) as connection:
-            connection.deserialize(self._database)
-            found = ranking.scores(connection, "words", terms)
-        best = max((score for _, score in found.values()), default=1)
-        pages: set[int | None] = set()
-        scores: dict[int, float] = {}
-        for at, (tier, score) in sorted(found.items(), key=lambda item: item[1], reverse=True):
-            page = self._chunks[at].metadata.page
-            scores[at] = tier + score / best * (_SAME_PAGE if page and page in pages else 1)
-            pages.add(page)
-        chosen = [(self._chunks[at], scores[at]) for at in sorted(scores, key=lambda at: (-scores[at], at))[:limit]]
-        hits = [Hit(chunk.id, chunk.text, chunk.metadata, score) for chunk, score in chosen]
-        return Hits(hits, len(found), self._unsearched)
+            connection.deserialize(self.database)
+            statistics = Statistics()
+            found: dict[int, TermCounts] = {}
+            for (language,) in connection.execute("SELECT DISTINCT language FROM places"):
+                found |= _counted(connection, asked, language, statistics)
+            places = connection.execute("SELECT id, address, page FROM places WHERE page")
+            pages = {row: page_of(None, address, page) for row, address, page in places}
+            ranks = {row: found[row].rank(statistics) for row in sorted(found)}
+            passages = []
+            for row in sorted(best(ranks, pages, limit + _SPARE_PASSAGES)):
+                [(record,)] = connection.execute("SELECT record FROM chunks WHERE id = ?", (row,))
+                passages.append((msgpack.decode(record, type=Chunk), found[row]))
+            records = connection.execute("SELECT record FROM unsearched")
+            unsearched = [msgpack.decode(record, type=Unsearched) for (record,) in records]
+        return Candidates(passages, statistics, len(found), unsearched)
+
+
+def _insert(connection: sqlite3.Connection, chunks: Sequence[Chunk]) -> None:
+    """Add the chunks of one document or attachment, stemmed in its language."""
+    language = languages.language_of(chunk.text for chunk in chunks)
+    stemmed = languages.stemmer_of(language)
+    for chunk in chunks:
+        about = replace(chunk.metadata, source="")  # the cache serves the same bytes under any name
+        columns = ranking.row_of(chunk.text, about.headings, stemmed)
+        place = language, sum(len(tokenizer.TOKEN.findall(text)) for text in columns), about.address, about.page
+        row = connection.execute("INSERT INTO places VALUES (NULL, ?, ?, ?, ?)", place).lastrowid
+        connection.execute("INSERT INTO chunks VALUES (?, ?)", (row, msgpack.encode(replace(chunk, metadata=about))))
+        connection.execute(f"INSERT INTO words (rowid, {ranking.COLUMNS}) VALUES (?, ?, ?, ?)", (row, *columns))
+
+
+def _unsearched(coverage: Coverage) -> Iterator[Unsearched]:
+    for omission in coverage.omissions:
+        if omission.reason is not Reason.POLICY or omission.code is credentials.OMISSION.code:
+            yield Unsearched("", omission=omission)
+    if coverage.unexplained.weight:
+        yield Unsearched("", f"{coverage.unexplained} did not come out, for no known reason")
+
+
+def _counted(
+    connection: sqlite3.Connection, asked: str, language: str, statistics: Statistics
+) -> dict[int, TermCounts]:
+    """The counts of each passage in this language that has a term. All in the language are added to `statistics`."""
+    parsed = question.parse(asked, languages.stemmer_of(language), languages.STOP_WORDS[language])
+    lengths = dict(connection.execute("SELECT id, tokens FROM places WHERE language = ?", (language,)))
+    instances = cache(partial(_instances, connection))
+    counts: dict[str, dict[int, float]] = {}
+    for term in parsed.keys:
+        first, *rest = map(instances, term.split())
+        counts[term] = defaultdict(float)
+        for row, column, offset in first:
+            if row in lengths and all((row, column, at) in each for at, each in enumerate(rest, offset + 1)):
+                counts[term][row] += _WEIGHT_OF_COLUMN[column]
+    holding = {key: len(counts[term]) for term, key in parsed.keys.items()}
+    statistics.add(Statistics(len(lengths), sum(lengths.values()), holding))
+    found = {}
+    for row in set().union(*counts.values()):
+        words, pairs, quoted = (
+            {parsed.keys[term]: counts[term][row] for term in terms if row in counts[term]}
+            for terms in (parsed.words, parsed.pairs, parsed.quoted)
+        )
+        tier = 2 * (0 < len(quoted) == len(parsed.quoted)) + (len(words) == len(parsed.words))
+        found[row] = TermCounts(words or quoted, pairs, lengths[row], tier)
+    return found
+
+
+def _instances(connection: sqlite3.Connection, token: str) -> set[tuple[int, str, int]]:
+    """The row, the column and the offset of each place that has a token."""
+    return set(connection.execute("SELECT doc, col, offset FROM instances WHERE term = ?", (token,)))

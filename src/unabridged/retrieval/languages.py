@@ -40,6 +40,8 @@ STOP_WORDS = {
 _WORD = re.compile(r"[^\W\d_]+")
 #: Letters and digits are words apart, so that FY2024 finds 2024.
 _BESIDE_A_DIGIT = re.compile(r"(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)")
+#: 1,200 is one word, the same as 1200.
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 
 
 def language_of(texts: Iterable[str]) -> str:
@@ -48,12 +50,19 @@ def language_of(texts: Iterable[str]) -> str:
     return max(STOP_WORDS, key=lambda name: sum(counts[word] for word in STOP_WORDS[name]))
 
 
+def stop_words_of(question: str) -> frozenset[str]:
+    """Those of a question's language. One word does not tell the language: "war" is a German stop word."""
+    words = STOP_WORDS[language_of([question])]
+    return words if len(words.intersection(_WORD.findall(question.lower()))) > 1 else frozenset()
+
+
+def normalized(text: str) -> str:
+    """A text as it is before its words are stemmed."""
+    text = unicodedata.normalize("NFC", text.replace("\xad", "")).lower()
+    return _BESIDE_A_DIGIT.sub(" ", _THOUSANDS.sub("", text))
+
+
 def stemmer_of(language: str) -> Callable[[str], str]:
     """A function that replaces each word of a text with its stem. Only one thread may call it."""
     stem = cache(Stemmer.Stemmer(language).stemWord)
-
-    def stemmed(text: str) -> str:
-        text = unicodedata.normalize("NFC", text.replace("\xad", "")).lower()
-        return _WORD.sub(lambda word: stem(word[0]), _BESIDE_A_DIGIT.sub(" ", text))
-
-    return stemmed
+    return lambda text: _WORD.sub(lambda word: stem(word[0]), normalized(text))

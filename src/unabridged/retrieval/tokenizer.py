@@ -10,6 +10,8 @@ from unabridged.find.folding import letters
 
 #: The words come folded. Marks (M*) belong to them, or Indic words would fall apart at each vowel sign.
 FTS_OPTIONS = "content='', tokenize=\"unicode61 remove_diacritics 0 categories 'L* N* M* Co'\""
+#: What FTS5 takes for a token, in text that `tokens` has spaced.
+TOKEN = re.compile(r"[a-zA-Z0-9\x80-\U0010ffff]+")
 
 # CommonMark 2.4: a backslash escapes any ASCII punctuation.
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
