@@ -116,8 +116,6 @@ def search(
     `credentials` also searches a folder's `.env` files and the like. The other options are those of `open`. A file
     that can't be read is listed in the result's `unsearched`.
     """
-    from dataclasses import replace
-
     from unabridged.retrieval.filters import Filter
 
     options = Options(
@@ -133,7 +131,7 @@ def search(
     roster = roster_for(config, None)
 
     def opened(file: "File") -> Document:
-        chosen = replace(options, credentials=credentials or not file.in_folder)
+        chosen = options._replace(credentials=credentials or not file.in_folder)
         return _open(file.path, chosen, None, None, None, roster, None, snapshot=False)
 
     return search_paths(question, names, opened, limit, Filter(path, kind), View(all, changes), credentials)

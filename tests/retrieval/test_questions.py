@@ -98,4 +98,4 @@ def test_what_was_not_read_is_named(tmp_path):
     assert "quay" in hits[0].text
     assert hits[0].metadata.coverage == "shallow"
     [omission] = hits.unsearched
-    assert "b.pdf" in repr(omission)
+    assert str(omission).startswith("a.zip: at b.pdf, attached file: ")
