@@ -7,12 +7,12 @@ import re
 
 _SYMBOL = r"[$¢£¤¥฿\u20a0-\u20bf￥＄￡]"
 _CODE = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|HKD|SGD|INR|KRW|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|RUB|TRY|TWD"
-_CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|{_CODE}|Rs\.?|kr\.?|zł|Kč)"
-_MINUS = "-−–‒△▲"  # Japanese accounts write a loss with a triangle
-_SIGN = rf"[{_MINUS}+±]"
+CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|{_CODE}|Rs\.?|kr\.?|zł|Kč)"
+MINUS = "-−–‒△▲"  # Japanese accounts write a loss with a triangle
+_SIGN = rf"[{MINUS}+±]"
 _DIGITS = r"\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|[.,]\d+"
 _SCALE = r"(?:[%‰x×kKmMB]|bn|mn|MM|bps?|pts?\.?|pp)"
-_NOTE_MARK = r"(?:(?:[*†‡§¹²³⁴⁵⁶⁷⁸⁹]\s?){1,3}|(?:[(\[](?:\d{1,2}|[a-zA-Z])[)\]],?\s?){1,4})"
+NOTE_MARK = r"(?:(?:[*†‡§¹²³⁴⁵⁶⁷⁸⁹]\s?){1,3}|(?:[(\[](?:\d{1,2}|[a-zA-Z])[)\]],?\s?){1,4})"
 _YEAR = r"(?:19|20)\d\d"
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?"
@@ -26,17 +26,17 @@ _MAGNITUDE = (
 _LONGEST_AMOUNT, _LONGEST_PERIOD, _LONGEST_UNITS = 40, 80, 200
 
 _amount = re.compile(
-    rf"(?!\d\d?\.\d\d?\.\d)[~≈<>≤≥]?\s?(?P<before>(?:(?:{_SIGN}|\(|{_CURRENCY})\s*){{0,3}})(?P<digits>{_DIGITS})"
-    rf"(?P<after>(?:\s*(?:\)|{_SCALE}|{_CURRENCY})){{0,3}}-?)\s*{_NOTE_MARK}?"
+    rf"(?!\d\d?\.\d\d?\.\d)[~≈<>≤≥]?\s?(?P<before>(?:(?:{_SIGN}|\(|{CURRENCY})\s*){{0,3}})(?P<digits>{_DIGITS})"
+    rf"(?P<after>(?:\s*(?:\)|{_SCALE}|{CURRENCY})){{0,3}}-?)\s*{NOTE_MARK}?"
 ).fullmatch
 #: The usual amount, which is much quicker to match.
 _plain = re.compile(r"[1-9]\d{0,2}(?:,\d{3}){0,4}(?:\.\d{1,9})?").fullmatch
-_NIL = rf"(?:{_CURRENCY}\s*)?(?:[-–—―−‒]{{1,3}}|\.{{2,3}}|…|(?i:n[./]?[am]\.?|nil))\s*%?"
-_currency = re.compile(_CURRENCY).fullmatch
-_prefix = re.compile(rf"[({_MINUS}+]?\s?[A-Z]{{0,3}}{_SYMBOL}\s?\(?|\(").fullmatch
+_NIL = rf"(?:{CURRENCY}\s*)?(?:[-–—―−‒]{{1,3}}|\.{{2,3}}|…|(?i:n[./]?[am]\.?|nil))\s*%?"
+_currency = re.compile(CURRENCY).fullmatch
+_prefix = re.compile(rf"[({MINUS}+]?\s?[A-Z]{{0,3}}{_SYMBOL}\s?\(?|\(").fullmatch
 _suffix = re.compile(r"\)?\s?(?:[%‰]|bps?|pts?\.?)\s?\)?|\)").fullmatch
-_note_mark = re.compile(_NOTE_MARK).fullmatch
-_year = re.compile(rf"{_YEAR}(?:\s?[-–/]\s?(?:{_YEAR}|\d\d))?[AEFP]?\s*{_NOTE_MARK}?").fullmatch
+_note_mark = re.compile(NOTE_MARK).fullmatch
+_year = re.compile(rf"{_YEAR}(?:\s?[-–/]\s?(?:{_YEAR}|\d\d))?[AEFP]?\s*{NOTE_MARK}?").fullmatch
 # These are slow to compile, which `re` does on their first use.
 _PERIOD = (
     rf"(?i)(?<![\d$]){_YEAR}(?![\d%]|[.,]\d)|\b(?:FY|CY|[QH][1-4]|[1-4]Q)(?:\s?['’]?\d\d)?\b|\b\d\d?/\d\d?/\d\d\b"
@@ -48,8 +48,8 @@ _ONLY_PERIOD = (
 )
 _UNITS = (
     rf"(?i)\b(?:in|en)\s+(?:\S+\s+){{0,2}}?{_SYMBOL}?{_MAGNITUDE}(?!\w)|\bin\s+(?:percent(?:ages?)?\b|%)"
-    rf"|(?:^|\()\s*(?:(?:{_CURRENCY}|dollars|euros)\s*)?{_MAGNITUDE}(?:\s+of\s|\s*(?:[),]|$))"
-    rf"|(?:^|\(){_CURRENCY}\s?[mk](?:\)|$)|单位\s*[:：]|単位\s*[:：]"
+    rf"|(?:^|\()\s*(?:(?:{CURRENCY}|dollars|euros)\s*)?{_MAGNITUDE}(?:\s+of\s|\s*(?:[),]|$))"
+    rf"|(?:^|\(){CURRENCY}\s?[mk](?:\)|$)|单位\s*[:：]|単位\s*[:：]"
 )
 
 
@@ -126,5 +126,5 @@ def value_of(text: str) -> float | None:
             mark == "," and len(last) == 3 and len(groups) == 1 and groups[0] not in ("", "0")
         )
         digits = "".join(groups) + ("" if is_grouping else ".") + last
-    is_negative = any(sign in found["before"] for sign in "(" + _MINUS) or found["after"].endswith("-")
+    is_negative = any(sign in found["before"] for sign in "(" + MINUS) or found["after"].endswith("-")
     return -float(digits) if is_negative else float(digits)

@@ -1,0 +1,1 @@
+"""A document's tables as typed data, and SQL over them."""

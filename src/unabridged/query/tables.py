@@ -1,0 +1,166 @@
+"""Every table of a document, named and typed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Protocol
+
+from unabridged.model import Block, DefinedTable, Doubt, DoubtMark, Gap, Grid, Lines, PartKind, Reason
+from unabridged.query.blocks import BlockTables
+from unabridged.query.draft import Draft, one_line
+from unabridged.query.sheets import SheetTables
+from unabridged.query.table import DataTable
+from unabridged.query.totals import find_totals
+from unabridged.query.values import typed_columns
+from unabridged.render.selection import PartLike, bare_blocks
+from unabridged.tables.amounts import is_units
+
+_WITH_MARKDOWN = ("markdown", "ipynb")
+#: SQL has these beside a table's own columns.
+_ADDED_COLUMNS = ("_address", "_total")
+_MOST_NAMED = 3
+
+
+class TableSource(Protocol):
+    """What is needed of a document or an attachment."""
+
+    name: str
+    kind: str
+
+    @property
+    def parts(self) -> Sequence[PartLike]: ...
+
+
+class _Names:
+    """Hands out names that differ whatever their case, as SQL needs: Sales, Sales_2."""
+
+    def __init__(self, taken: Sequence[str] = ()) -> None:
+        self._counts = dict.fromkeys(map(str.casefold, taken), 1)
+
+    def claim(self, wanted: str) -> str:
+        name, key = wanted, wanted.casefold()
+        while name.casefold() in self._counts:
+            self._counts[key] += 1
+            name = f"{wanted}_{self._counts[key]}"
+        self._counts[name.casefold()] = 1
+        return name
+
+
+def iter_tables(document: TableSource) -> Iterator[DataTable]:
+    """The tables in reading order. Only one sheet's are held at a time."""
+    return _tables(document, _Names(), "")
+
+
+def _tables(document: TableSource, names: _Names, prefix: str) -> Iterator[DataTable]:
+    stem = one_line(PurePosixPath(document.name).stem)
+    sheets = {
+        part.name: names.claim(_table_name(stem if document.kind == "csv" and stem else part.name))
+        for part in document.parts
+        if part.kind is PartKind.SHEET
+    }
+    marks: set[str] = set()
+    blocks = BlockTables()
+    waiting: list[tuple[str, Draft]] = []  # the next page may carry the last of them on
+    counts: dict[str, int] = {}
+    for index, part in enumerate(document.parts):
+        if part.kind is PartKind.ATTACHMENT and (child := part.document):
+            yield from (_finished(*named, marks) for named in waiting)
+            waiting = []
+            yield from _tables(child, names, prefix + _word(PurePosixPath(part.name).stem) + "_")
+            continue
+        blocks.start_part(index if part.kind is PartKind.PAGE else None)
+        regions, others = _drafts(document, part, blocks)
+        main = max(regions, key=lambda draft: len(draft.addresses) * len(draft.cells), default=None)
+        for draft in regions:
+            name = sheets.get(part.name, part.name)
+            is_main = draft is main and part.name in sheets
+            waiting.append((name if is_main else names.claim(_table_name(draft.name or name)), draft))
+        is_numbered = part.kind in (PartKind.PAGE, PartKind.SLIDE, PartKind.SHEET, PartKind.CELL)
+        start = f"{prefix}{_word(part.name)}_t" if is_numbered else f"{prefix}t"
+        for draft in others:
+            counts[start] = counts.get(start, 0) + 1
+            waiting.append((names.claim(_table_name(f"{start}{counts[start]}")), draft))
+        while len(waiting) > (part.kind is PartKind.PAGE):
+            yield _finished(*waiting.pop(0), marks)
+    yield from (_finished(*named, marks) for named in waiting)
+
+
+def _drafts(document: TableSource, part: PartLike, blocks: BlockTables) -> tuple[list[Draft], list[Draft]]:
+    """The tables in a part's cells, and its other tables."""
+    defined: Sequence[DefinedTable] = getattr(document, "defined_tables", ()) if part.kind is PartKind.SHEET else ()
+    sheet = SheetTables([table for table in defined if table.sheet == part.name], is_typed=document.kind != "csv")
+    lines: list[Lines] = []
+    remarks: list[Block] = []
+    for block in bare_blocks(part):
+        if isinstance(block, Grid):
+            sheet.add(block)
+        elif isinstance(block, Lines):
+            lines += [block] if document.kind in _WITH_MARKDOWN else []
+        else:
+            blocks.add(block)
+            remarks += [block] if isinstance(block, Gap | DoubtMark) else []
+    regions, others = sheet.drafts(), list(blocks.drafts)
+    if any("|" in block.text for block in lines):
+        from unabridged.query.markdown import markdown_drafts
+
+        others += markdown_drafts(lines)
+    doubts = [block.doubt for block in remarks if isinstance(block, DoubtMark)]
+    losses = [b.omission for b in remarks if isinstance(b, Gap) and b.omission.reason is not Reason.POLICY]
+    for draft in regions:
+        draft.doubts += doubts
+        draft.omissions += losses
+    for draft in others:
+        draft.doubts += [doubt for doubt in doubts if doubt.whole_part]
+    return regions, others
+
+
+def _word(name: str) -> str:
+    """A name as one word that SQL needs no quotes for."""
+    word = re.sub(r"\W+", "_", name).strip("_")
+    return word if word[:1].isalpha() else f"t{word}"
+
+
+def _table_name(wanted: str) -> str:
+    name = wanted.replace("\0", " ").strip() or "Sheet"
+    return f"_{name}" if name.lower().startswith("sqlite_") else name  # SQLite keeps these for itself
+
+
+def _finished(name: str, draft: Draft, marks: set[str]) -> DataTable:
+    unique = _Names(_ADDED_COLUMNS)
+    names = [unique.claim(heading or f"column{at}") for at, heading in enumerate(draft.headings, 1)]
+    columns = typed_columns(names, draft.cells, marks)
+    totals = find_totals(columns, draft.totals)
+    notes = [*draft.notes, *(heading for heading in draft.headings[:1] if is_units(heading))]
+    remarks: dict[str, list[str]] = {}
+    doubts = list(draft.doubts)
+    for heading, column in zip(names, columns, strict=True):
+        for note in column.notes:
+            remarks.setdefault(note, []).append(f'"{heading}"')
+        doubts += [Doubt("number", f'"{heading}" {cause}', address=draft.address) for cause in column.doubts]
+    notes += [f"{_some(headings)} {note}" for note, headings in remarks.items()]
+    if totals.unproved:
+        rows = _some([draft.addresses[row] for row in totals.unproved], "the row at", "each row at")
+        notes.append(f"{rows} is labelled like a total but is no sum of other rows, so it is not marked")
+    is_total = [False] * len(draft.addresses)
+    for row in totals.marked:
+        is_total[row] = True
+    return DataTable(
+        name,
+        draft.address,
+        draft.caption or draft.name,
+        names,
+        [column.type for column in columns],
+        [column.values for column in columns],
+        draft.addresses,
+        is_total,
+        {unique.claim(f"{n}_number"): column.numbers for n, column in zip(names, columns, strict=True) if column.numbers},
+        list(dict.fromkeys(notes)),
+        list(dict.fromkeys(doubts)),
+        draft.omissions,
+    )
+
+
+def _some(names: Sequence[str], one: str = "", several: str = "each of") -> str:
+    """The subject of a sentence about each of them."""
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return f"{several if len(names) > 1 else one} {', '.join(names[:_MOST_NAMED])}{more}".strip()

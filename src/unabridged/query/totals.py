@@ -1,0 +1,182 @@
+"""Finds a table's total and subtotal rows, from their formulas, their arithmetic and their labels."""
+
+import re
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from operator import add
+from typing import NamedTuple, cast
+
+from unabridged.query.table import ColumnType
+from unabridged.query.values import Column, as_text
+
+_WORDS = (
+    r"(?:grand |sub[- ]?|sous[- ])?tota(?:l|ls|le|les|li|al|ux|lt|is)(?: g[eé]n[eé]ral| geral)?|sum|summa|suma|soma"
+    r"|(?:gesamt|zwischen|end)?summe|(?:ins)?gesamt(?:ergebnis|betrag)?|razem|ogółem|celkem|yhteensä|összesen|toplam"
+    r"|i alt|итого|всего|σύνολο|المجموع|합계|소계|총계|[合总總小総][计計]"
+)
+#: A quick test, of many texts at once in lower case, for whether any has such a word.
+_STEMS = "tota sum soma gesamt razem ogółem celkem yhteensä összesen toplam alt итого всего σύνολο المجموع 계 计 計"
+_is_bare = re.compile(rf"\W*(?:{_WORDS})\W*(?:\(.*\)\W*)?").fullmatch
+_is_qualified = re.compile(rf"\W*(?:{_WORDS})\b.*|.*(?:\b|(?=[合总總小総]))(?:{_WORDS})\W*(?:\(.*\))?").fullmatch
+_LONGEST_LABEL_CHARS = 120
+#: In a longer table, only a row with a label or a formula, and the last row, can be a total.
+_MOST_ROWS_TRIED = 300
+#: A total is compared with each run of up to so many rows above it, and with its whole section and table.
+_MOST_ADDENDS = 30
+#: In significant digits, over all columns: a sum that is no chance for any row, and for one that is labelled.
+_SURE_DIGITS, _LIKELY_DIGITS = 6, 3
+#: A smaller total, in units of its last digit, must be met exactly.
+_LEAST_ROUNDED = 200
+
+
+class _Label(IntEnum):
+    """How much a row's label says that it is a total."""
+
+    OTHER = 0
+    NAME = 1  # "Total Energies", "Total Revenue"
+    MISSING = 2
+    PHRASE = 3  # "Total current assets"
+    BARE = 4  # "Total"
+
+
+class Totals(NamedTuple):
+    marked: set[int]
+    #: The rows that are labelled like totals, with nothing else to show that they are.
+    unproved: list[int]
+
+
+def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
+    """The total rows, by index. `known` are those that a formula or the file's own definition gives."""
+    figures = [
+        cast(Sequence[float | None], column.numbers or column.values)
+        for column in columns
+        if column.type in (ColumnType.INTEGER, ColumnType.NUMBER, ColumnType.MIXED)
+    ]
+    found = Totals(set(known), [])
+    if not figures:
+        return found
+    height = len(figures[0])
+    texts = [c.values for at, c in enumerate(columns) if c.type is ColumnType.TEXT or (c.numbers and not at)]
+    names = [c.values for at, c in enumerate(columns) if c.type in (ColumnType.TEXT, ColumnType.DATE) or not at]
+    labels = _labels(cast(list[Sequence[str | None]], texts))
+    is_short = height <= _MOST_ROWS_TRIED
+    for row in range(1, height) if is_short else [height - 1]:
+        if all(column[row] is None for column in names):
+            labels[row] = _Label.MISSING
+    if not (labels or is_short):
+        return found
+    sums = _RunningSums(len(figures))
+    for row, values in enumerate(zip(*figures, strict=True)):
+        if values.count(None) == len(values):
+            sums.start_section()
+            continue
+        label, count = labels.get(row, _Label.OTHER), 0
+        if label or is_short:
+            # A record fills several columns with names, where a total has only its label.
+            is_record = len(names) > 1 and all(column[row] is not None for column in names)
+            is_last = row == height - 1
+            if row in known or not is_record or label >= _Label.BARE or (label and is_short):
+                count = sums.addends(values, _Label.BARE if row in known else label, is_last)
+            is_told = label is _Label.BARE and (is_last or not is_record)
+            if count or is_told or (label is _Label.PHRASE and not is_record and sums.has_rows):
+                found.marked.add(row)
+            elif label and label is not _Label.MISSING and row not in known:
+                is_heading = is_short and not is_record and _sums_rows_below(figures, row)
+                found.marked.add(row) if is_heading else found.unproved.append(row)
+        sums.push(values, count, is_total=row in found.marked)
+    return found
+
+
+def _labels(columns: Sequence[Sequence[str | None]]) -> dict[int, _Label]:
+    labels: dict[int, _Label] = {}
+    for column in reversed(columns):
+        texts = set(filter(None, column))
+        everything = "\n".join(texts).lower()
+        if not (stems := [stem for stem in _STEMS.split() if stem in everything]):
+            continue
+        has_stem = re.compile("|".join(stems)).search
+        if kinds := {text: kind for text in texts if has_stem(text.lower()) and (kind := _label(text))}:
+            for row, text in enumerate(column):
+                if text in kinds:
+                    labels[row] = max(kinds[text], labels.get(row, _Label.OTHER))
+    return labels
+
+
+def _label(text: str) -> _Label:
+    lower = text.lower()
+    if len(text) > _LONGEST_LABEL_CHARS or not _is_qualified(lower):
+        return _Label.OTHER
+    if _is_bare(lower):
+        return _Label.BARE
+    return _Label.PHRASE if re.match(r"(?i:sub-? ?total)|(?i:total) [a-z]|.*[计計]$", text) else _Label.NAME
+
+
+def _sums_rows_below(figures: Sequence[Sequence[float | None]], row: int) -> bool:
+    """Whether the row is a total that stands over its parts, as in statistics."""
+    sums = _RunningSums(len(figures))
+    for below in reversed(range(row + 1, len(figures[0]))):
+        sums.push([column[below] for column in figures], 0, is_total=False)
+    return sums.addends([column[row] for column in figures], _Label.NAME, is_last=False) > 1
+
+
+class _RunningSums:
+    """The sums of the rows so far, in which a total has taken the place of the rows that it adds up."""
+
+    def __init__(self, width: int) -> None:
+        self._sums: list[Sequence[float]] = [[0.0] * width]
+        #: How many rows stood before the last total or section label.
+        self._section = 0
+
+    @property
+    def has_rows(self) -> bool:
+        return len(self._sums) > 1
+
+    def start_section(self) -> None:
+        self._section = len(self._sums) - 1
+
+    def push(self, values: Sequence[float | None], addends: int, *, is_total: bool) -> None:
+        if is_total:
+            del self._sums[len(self._sums) - addends if addends else self._section + 1 :]
+        self._sums.append(list(map(add, self._sums[-1], [value or 0 for value in values])))
+        if is_total:
+            self.start_section()
+
+    def addends(self, values: Sequence[float | None], label: _Label, is_last: bool) -> int:
+        """How many of the last rows give these values, as their sum or as the first less the others; else 0."""
+        sums, height = self._sums, len(self._sums) - 1
+        tested = [(at, value, _step(value)) for at, value in enumerate(values) if value]
+        whole = (height - self._section, height)
+        for count in dict.fromkeys([*whole, *range(2, min(height, _MOST_ADDENDS) + 1), 1]) if height else ():
+            if count < (1 if label >= _Label.PHRASE else 2):
+                continue
+            end, start, second = sums[-1], sums[-1 - count], sums[-count]
+            met: set[float] = set()
+            missed = 0
+            for at, value, step in tested:
+                first, rest = second[at] - start[at], end[at] - second[at]
+                is_rounded = label >= _Label.MISSING and abs(value) >= _LEAST_ROUNDED * step
+                slack = step * (min(count / 2, 2) if is_rounded else 0.001) + abs(value) * 1e-11
+                if abs(first + rest - value) <= slack or (count <= 3 and abs(first - rest - value) <= slack):
+                    # A repeated value proves nothing, nor does a series such as 125, 250, 375.
+                    if label >= _Label.MISSING or min(abs(first), abs(rest), abs(rest - 2 * first)) > slack:
+                        met.add(value)
+                elif label or abs(value) >= 1:  # ratios don't add up
+                    missed += 1
+            if met and _is_proof(met, missed, label, is_whole=count in whole, is_last=is_last):
+                return count
+        return 0
+
+
+def _is_proof(met: set[float], missed: int, label: _Label, *, is_whole: bool, is_last: bool) -> bool:
+    """Whether the values that their columns add up to, beside those that they don't, are more than chance."""
+    digits = sum(len(re.sub(r"e.*|\D", "", as_text(value)).strip("0")) for value in met)
+    if not label:
+        return digits >= _SURE_DIGITS * (1 + missed) and len(met) > missed
+    if digits >= _SURE_DIGITS or label is _Label.BARE:
+        return True
+    return len(met) >= missed and (digits >= _LIKELY_DIGITS or (is_whole and (is_last or label > _Label.NAME)))
+
+
+def _step(value: float) -> float:
+    """The worth of a value's last digit."""
+    return 10.0 ** -len(as_text(value).partition(".")[2])
