@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from unabridged.find import Match, Matches
     from unabridged.limits import Limits
     from unabridged.model import Doubt, Omission, OmissionCode
+    from unabridged.query.table import DataTable
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
     from unabridged.retrieval.hits import Hit, Hits, Unsearched
@@ -48,6 +49,7 @@ _NAMES = {
     "LimitError UnabridgedError UnsafeError UnsupportedError UsageError",
     "limits": "Limits",
     "model": "Doubt Omission OmissionCode",
+    "query.table": "DataTable",
     "render.outline": "Outline",
     "render.window": "Window",
     "retrieval.hits": "Hit Hits Unsearched",
@@ -60,6 +62,7 @@ __all__ = [
     "Coverage",
     "CursorError",
     "DamagedError",
+    "DataTable",
     "Detection",
     "Document",
     "DocumentFigure",

@@ -23,6 +23,7 @@ from unabridged.source import Input, label_of
 if TYPE_CHECKING:
     from unabridged.chunks import Chunk, Tokenizer
     from unabridged.find import Matches
+    from unabridged.query.table import DataTable
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
     from unabridged.retrieval.hits import Hits
@@ -147,6 +148,13 @@ class Document:
         merge = Merge(limit)
         merge.add(self.session.candidates(question, limit, View(all, changes)), self.name)
         return merge.hits()
+
+    def tables(self) -> "list[DataTable]":
+        """Every table, with named columns and typed values. `coverage` then says what could not be read."""
+        from unabridged.query.tables import iter_tables
+
+        with self.session.reading():
+            return list(iter_tables(self.session))
 
     def chunks(
         self, max_tokens: int = 512, *, tokenizer: "Tokenizer | None" = None, all: bool = False, changes: bool = False

@@ -24,7 +24,17 @@ from unabridged.model import (
     descend,
 )
 from unabridged.model.headers import column_paths, header_height, shown_columns
-from unabridged.query.draft import LEFT_OUT, UNSEEN, Draft, guess_header_rows, is_figure, is_note, one_line, path, visible_text
+from unabridged.query.draft import (
+    LEFT_OUT,
+    UNSEEN,
+    Draft,
+    guess_header_rows,
+    is_figure,
+    is_note,
+    one_line,
+    path,
+    visible_text,
+)
 from unabridged.query.literals import parse_date
 from unabridged.query.table import Value
 from unabridged.tables.amounts import is_only_period, is_units

@@ -16,7 +16,8 @@ LEFT_OUT = "struck or hidden text is left out"
 #: A longer text alone in its row is a sentence, and no label.
 _LONGEST_LABEL_CHARS = 60
 _starts_note = re.compile(
-    r"(?i)[*†‡¹²³^]|[(\[]\w{1,2}[)\]] |\d\)|(?:sources?|notes?|quellen?|fuente|fonte|hinweis|remarques?|nb)\b|注|资料来源"
+    r"(?i)[*†‡¹²³^]|[(\[]\w{1,2}[)\]] |\d\)|(?:sources?|notes?|quellen?|fuente|fonte|hinweis|remarques?|nb)\b"
+    r"|注|资料来源"
 ).match
 
 
@@ -76,7 +77,7 @@ def is_note(text: str) -> bool:
 def guess_header_rows(rows: Sequence[Sequence[str]]) -> int:
     """How many of the first rows are a header, where the file doesn't say. A row that looks like data is none."""
     rows = rows[:SAMPLE_ROWS]
-    if len(rows) < 2 or all(row[0].endswith(":") for row in rows if row[0]) and any(row[0] for row in rows):
+    if len(rows) < 2 or (all(row[0].endswith(":") for row in rows if row[0]) and any(row[0] for row in rows)):
         return 0
     columns = [(top, [t for t in below if t and not is_blank(t)]) for top, *below in zip(*rows, strict=True)]
     figures = [(top, below) for top, below in columns if 2 * sum(map(is_figure, below)) > len(below)]
@@ -93,5 +94,7 @@ def _heads(top: str, figures: Sequence[str]) -> bool:
     if parse_date(top):
         return not any(map(parse_date, figures))
     if is_year(top):
-        return 2 * sum(len(text) == len(top) and text[:2] in ("18", "19", "20", "21") for text in figures) < len(figures)
+        return 2 * sum(len(text) == len(top) and text[:2] in ("18", "19", "20", "21") for text in figures) < len(
+            figures
+        )
     return not is_figure(top) and not top.isdecimal()

@@ -108,6 +108,12 @@ def parse_number(text: str) -> Number | None:
     return Number(readings, digits, currency, power) if readings else None
 
 
+def number_in(text: str) -> int | float | None:
+    """The value of a text with no column around it. Where both marks would do, the point is the decimal one."""
+    number = parse_number(text.strip())
+    return next(iter(number.readings.values())) if number else None
+
+
 def parse_date(text: str) -> dict[str, datetime.date]:
     """The date by each order that the text allows: "dmy" and "mdy". It is empty for any other text."""
     if len(text) > _LONGEST_CHARS or not (found := next(filter(None, (form(text) for form in _DATES)), None)):

@@ -51,6 +51,7 @@ class Region:
 
     def add(self, grid: Grid) -> None:
         shown: list[Sequence[str]] = list(zip(*grid.rows, strict=True))
+        values: list[list[Value]]
         values = self._stored(grid, shown) if self._is_typed else [[text or None for text in texts] for texts in shown]
         if grid.spans:
             shown = self._without_unseen(grid, shown, values)
@@ -143,7 +144,12 @@ def _sums_rows_above(cell: SheetCell) -> bool:
         return _is_table_total(formula) is not None
     if found := _AGGREGATE.search(formula):
         is_whole = re.fullmatch(r"(?i)=?\+?(?:ROUND\(|IFERROR\()?", formula[: found.start()])
-        return bool(is_whole) and found[1] == found[3] == own and int(found[4]) < cell.row and not re.search("[*/]", formula)
+        return (
+            bool(is_whole)
+            and found[1] == found[3] == own
+            and int(found[4]) < cell.row
+            and not re.search("[*/]", formula)
+        )
     if _is_addition(formula):
         return all(letters == own and int(row) < cell.row for letters, row in re.findall(_CELL, formula))
     return _is_table_total(formula) is not None

@@ -156,7 +156,9 @@ def _side_by_side(area: _Area) -> Iterator[_Area]:
             continue
         head = area._replace(rows=area.rows[:SHOWN_ROWS])
         labels = [cell for cell in head.column(columns[slot]) if cell is not None]
-        if len(labels) < 2 or 2 * sum(is_figure(as_text(cell)) for cell in labels[:SAMPLE_ROWS]) >= len(labels[:SAMPLE_ROWS]):
+        if len(labels) < 2 or 2 * sum(is_figure(as_text(cell)) for cell in labels[:SAMPLE_ROWS]) >= len(
+            labels[:SAMPLE_ROWS]
+        ):
             continue
         left, right = (head._replace(columns=side).trimmed() for side in (columns[start:slot], columns[slot:]))
         if left.rows and (list(left.rows) != list(right.rows) or left.texts(0) == right.texts(0)[: len(left.columns)]):
@@ -235,7 +237,9 @@ def _draft(sheet: str, area: _Area, titles: list[str]) -> Draft:
     if hidden := sorted(region.hidden_columns.intersection(columns)):
         draft.notes.append(f"hidden columns are included: {_listed(list(map(column_letters, hidden)))}")
     top, bottom = area.number(0), area.number(-1)
-    if unseen := sorted((row, column) for row, column in region.unseen if top <= row <= bottom + 1 and column in columns):
+    if unseen := sorted(
+        (row, column) for row, column in region.unseen if top <= row <= bottom + 1 and column in columns
+    ):
         draft.notes.append(f"{LEFT_OUT}: {_listed([f'{column_letters(column)}{row}' for row, column in unseen])}")
     return draft
 
@@ -294,7 +298,9 @@ def _headings(area: _Area, header: Sequence[Sequence[str]]) -> list[str]:
         for slot in compress(count(), header[at]):
             reach = area.columns[slot] + area.region.merges.get((area.number(at), area.columns[slot]), (1, 1))[1]
             for right in range(slot + 1, len(row)):
-                is_group = not is_merged and slot > 0 and any(lower[right] and lower[slot] for lower in header[at + 1 :])
+                is_group = (
+                    not is_merged and slot > 0 and any(lower[right] and lower[slot] for lower in header[at + 1 :])
+                )
                 is_parted = any(upper[right] for upper in header[:at])
                 if row[right] or not (area.columns[right] < reach or (is_group and not is_parted)):
                     break
@@ -309,7 +315,9 @@ def _without_repeats(body: _Area, header: Sequence[Sequence[str]]) -> _Area:
         if (slot := next(compress(count(), row), None)) is not None and len(row) > 1:
             cells = body.column(body.columns[slot])
             wanted = (row[slot], body.region.cells[body.columns[slot]][max(body.rows[0] - 1, 0)]) if cells else ()
-            for at in (at for at, cell in enumerate(cells) if cell in wanted) if any(w in cells for w in wanted if w) else ():
+            for at in (
+                (at for at, cell in enumerate(cells) if cell in wanted) if any(w in cells for w in wanted if w) else ()
+            ):
                 if body.texts(at) == row:
                     repeats.add(body.rows[at])
     return body._replace(rows=[row for row in body.rows if row not in repeats]) if repeats else body

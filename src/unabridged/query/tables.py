@@ -15,7 +15,7 @@ from unabridged.query.values import typed_columns
 from unabridged.render.selection import PartLike, bare_blocks
 from unabridged.tables.amounts import is_units
 
-_WITH_MARKDOWN = ("markdown", "ipynb")
+_WITH_MARKDOWN = ("markdown", "notebook")
 #: SQL has these beside a table's own columns.
 _ADDED_COLUMNS = ("_address", "_total")
 _MOST_NAMED = 3
@@ -153,7 +153,11 @@ def _finished(name: str, draft: Draft, marks: set[str]) -> DataTable:
         [column.values for column in columns],
         draft.addresses,
         is_total,
-        {unique.claim(f"{n}_number"): column.numbers for n, column in zip(names, columns, strict=True) if column.numbers},
+        {
+            unique.claim(f"{n}_number"): column.numbers
+            for n, column in zip(names, columns, strict=True)
+            if column.numbers
+        },
         list(dict.fromkeys(notes)),
         list(dict.fromkeys(doubts)),
         draft.omissions,

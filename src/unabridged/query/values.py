@@ -176,7 +176,7 @@ class _ParsedColumn:
         unsure = sorted(text for text, number in numbers.items() if len(set(number.readings.values())) > 1)
         if len(self.marks) > 1:
             column.notes.append("keeps its text, since it has both decimal points and decimal commas")
-            return self._replaced((t, [*numbers[t].readings.values()][0]) for t in numbers.keys() - unsure)
+            return self._replaced((t, next(iter(numbers[t].readings.values()))) for t in numbers.keys() - unsure)
         if unsure and not self.marks:
             reading = f"has {unsure[0]}, which is read as {as_text(numbers[unsure[0]].readings[mark])}"
             if len(marks) > 1 or (not marks and any("." in numbers[text].digits for text in unsure)):
