@@ -5,6 +5,7 @@ from unabridged.model import Cell, Grid, Paragraph, PartKind, PartPlan, Table
 from unabridged.render.markdown import Renderer, joined
 from unabridged.render.view import View
 from unabridged.render.window import Pager
+from unabridged.render.workbook import References
 
 
 def markdown_of(*blocks, **view):
@@ -41,4 +42,6 @@ class FakePart:
 
 def window_of(parts, at=None, cursor=None, max_chars=8000, max_lines=200, **view):
     """From a new pager each time, as each run of the command line has."""
-    return Pager("file", "identity", parts, list).window(at, cursor, View(**view), max_chars, max_lines)
+    return Pager("file", "identity", parts, list, lambda: References([], {})).window(
+        at, cursor, View(**view), max_chars, max_lines
+    )

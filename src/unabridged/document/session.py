@@ -26,7 +26,7 @@ from unabridged.document.opening import Opened, identify
 from unabridged.document.picture_text import PictureText
 from unabridged.errors import DamagedError, costs_only_its_part
 from unabridged.kinds import KINDS, NO_DOCUMENTS, media_type_of
-from unabridged.model import Attachment, Block, Contents, Gap, Label, PartKind, PartPlan, Unit
+from unabridged.model import Attachment, Block, Contents, Gap, Grid, Label, PartKind, PartPlan, Unit
 from unabridged.readers.registry import open_contents
 from unabridged.render.markdown import Piece, Renderer, part_opening, peeked
 from unabridged.render.view import View
@@ -325,7 +325,7 @@ class Session:
         readers = self._context.readers.key + ("@".join(self.reader) if self.has_plugin else "")
         steps = "".join(f" {step.key!a}" for step in self._context.figure_steps)
         identity = f"{self.source.sha256} {self.kind} {chosen} {__version__}{readers}{steps}"
-        return Pager(self.name, identity, parts, closing)
+        return Pager(self.name, identity, parts, closing, lambda: self.references)
 
     def _outline_parts(self) -> "Iterator[OutlinePart]":
         from unabridged.render.outline import OutlinePart, headings_of, remark_on
@@ -387,9 +387,22 @@ class SessionPart:
             blocks = step.applied(blocks)
         return iter(blocks)
 
+    def with_blank_formulas(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """Its blocks, with the cells whose formula gives an empty text. The ledger does not count those."""
+        if self.plan.with_blank_formulas is None:
+            yield from blocks
+            return
+        with self._shared.guard.reading():
+            for block in self.plan.with_blank_formulas(blocks):
+                if isinstance(block, Grid) and not block.address:
+                    block.sheet = self.address
+                    block.address = addresses.grid_address(block)
+                yield block
+
     def pieces(self, renderer: Renderer) -> Iterator[Piece]:
         """The part's Markdown."""
         first, blocks = peeked(self.kind, self.blocks())
+        blocks = self.with_blank_formulas(blocks) if renderer.view.formulas else blocks
         yield from part_opening(self.address, self.name, self.kind, self.label, first)
         yield from renderer.long_pieces(blocks)
 

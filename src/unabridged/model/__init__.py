@@ -485,6 +485,8 @@ class PartPlan(NamedTuple):
     sources: tuple[str, ...] = ()
     #: What is printed on a page, where that is not its place in the file: "iv", "A-3".
     label: str = ""
+    #: For a sheet, adds to its blocks the cells whose formula gives an empty text. Only a view of formulas has them.
+    with_blank_formulas: Callable[[Iterable[Block]], Iterable[Block]] | None = None
 
 
 class Attachment(NamedTuple):
@@ -529,6 +531,7 @@ class Contents(NamedTuple):
     #: Called once, before the first part is read, so it lists the files without unpacking them.
     attachments: Callable[[], Sequence[Attachment]] = tuple
     #: In a workbook, the formula that each defined name or table stands for. One sheet's own name is "Sheet!name".
+    #: A table's rows and columns are named as a formula names them: "Table[#Data]", "Table[Price]".
     names: Callable[[], Mapping[str, str]] = dict
 
 

@@ -179,4 +179,5 @@ def _sheet_cell(cell: model.SheetCell, grid: model.Grid) -> schema.SheetCell:
     spans = _spans(grid.spans.get((row, column), ())) if grid.spans else []
     ref = f"{column_letters(column)}{row}"
     value = str(value) if isinstance(value, str) else value  # a reader may use a subclass, which msgspec refuses
+    formula = "" if formula == model.UNDECODED_FORMULA else formula
     return schema.SheetCell(ref, value, str(shown), formula, row_span, column_span, hidden, spans)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 from unabridged.addresses import cell_address, column_number, grid_address, last_line, lines_address, slug
 from unabridged.errors import AddressError
 from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, Mark, Note, PartKind, Table
+from unabridged.render.view import View
 
 if TYPE_CHECKING:
     from unabridged.render.workbook import References
@@ -64,6 +65,18 @@ def bare_blocks(part: PartLike) -> Iterator[Block]:
     return cast(WithFigureSteps, part).bare_blocks() if hasattr(part, "bare_blocks") else part.blocks()
 
 
+class WithBlankFormulas(Protocol):
+    """A part that is read from the file, and so can tell the formulas that show nothing."""
+
+    def with_blank_formulas(self, blocks: Iterable[Block]) -> Iterator[Block]: ...
+
+
+def blocks_in_view(part: PartLike, view: View) -> Iterator[Block]:
+    """`bare_blocks`, and in a view of formulas those that show nothing."""
+    blocks = bare_blocks(part)
+    return cast(WithBlankFormulas, part).with_blank_formulas(blocks) if view.formulas else blocks
+
+
 class DocumentLike(Protocol):
     """What the renderers need of a document or an attachment, whether it is read from the file or from the cache."""
 
@@ -93,6 +106,10 @@ class Range(NamedTuple):
     bottom: int = 0
     left: int = 1
     right: int = _END
+
+    @property
+    def is_one_cell(self) -> bool:
+        return self.top == self.bottom > 0 and self.left == self.right
 
     def crop(self, blocks: Iterable[Block]) -> Iterable[Block]:
         return _cropped(blocks, self) if self.top else blocks
@@ -170,6 +187,14 @@ def resolve(at: str, parts: Sequence[PartLike]) -> Target:
             if any(target.piece_in(block) is not None for block in bare_blocks(part)):
                 return target
     raise AddressError(f"there is no part or address {at!r}. {_guess(at, parts)}{choices(parts)}")
+
+
+def as_one_cell(target: Target, at: str) -> Target:
+    """The target as a range of one cell, if the address names a row and a column."""
+    if not (target.column and re.search(r"(?i)!\$?[A-Z]{1,3}\$?\d+$", at)):
+        return target
+    cell = Range(target.part, len(target.within), target.row, target.row, target.column, target.column)
+    return Target(target.part, cell, within=target.within)
 
 
 def _guess(at: str, parts: Sequence[PartLike]) -> str:

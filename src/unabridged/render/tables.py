@@ -133,7 +133,7 @@ def cell_value(cell: SheetCell, spans: Sequence[Span], view: View) -> str:
 def _with_formula(cell: SheetCell, spans: Sequence[Span], view: View) -> str:
     from unabridged.render.formulas import formula_code
 
-    return f"{cell_value(cell, spans, view)} {_in_cell(formula_code(cell.formula))}"
+    return f"{cell_value(cell, spans, view)} {in_cell(formula_code(cell.formula))}"
 
 
 def _plain_rows(rows: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -194,10 +194,10 @@ def spanning_lines(table: Table, rows: Sequence[Sequence[str]]) -> dict[int, str
 def _cell_text(text: str, spans: Sequence[Span], view: View, alone: bool = True) -> str:
     if not spans and escape.is_ordinary(text):
         return text.strip()
-    return _in_cell(inline.render(text.replace("\r", " "), spans, view, alone=alone))
+    return in_cell(inline.render(text.replace("\r", " "), spans, view, alone=alone))
 
 
-def _in_cell(markdown: str) -> str:
+def in_cell(markdown: str) -> str:
     # A cell holds inline content only, and a bare pipe ends it, even inside a code span.
     if "\n" not in markdown:
         return markdown.replace("\t", " ").strip().replace("|", r"\|")
@@ -222,20 +222,20 @@ def _flat(blocks: Sequence[Block], view: View, alone: bool = False) -> Iterator[
             label = leaves.note_label(block) if isinstance(block, Note) else ""
             label = leaves.bracketed(block.label) if isinstance(block, Box) else label
             content = "<br>".join(_flat(block.blocks, view))
-            yield f"**{_in_cell(label)}:** {content}" if label else content
+            yield f"**{in_cell(label)}:** {content}" if label else content
         elif remark := leaves.remark(block):
-            yield _in_cell(remark)
+            yield in_cell(remark)
             if isinstance(block, Figure):
                 yield from _flat(block.blocks, view)
-                yield from map(_in_cell, leaves.description(block))
+                yield from map(in_cell, leaves.description(block))
 
 
 def _flat_text(block: Text, view: View, alone: bool) -> str:
     if isinstance(block, Formula):
-        return _in_cell(f"${inline.latex(block.latex)}$")
+        return in_cell(f"${inline.latex(block.latex)}$")
     text = _cell_text(block.text, block.spans, view, alone)
     if isinstance(block, ListItem):
-        return f"{_in_cell(leaves.bracketed(block.label)) or '•'} {text}".rstrip()
+        return f"{in_cell(leaves.bracketed(block.label)) or '•'} {text}".rstrip()
     if isinstance(block, Heading) and block.label:
-        return f"{_in_cell(leaves.bracketed(block.label))} {text}".rstrip()
+        return f"{in_cell(leaves.bracketed(block.label))} {text}".rstrip()
     return text

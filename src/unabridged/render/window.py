@@ -6,8 +6,9 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from unabridged.addresses import cell_address
 from unabridged.coverage.doubts import DoubtScope
 from unabridged.coverage.output import Omissions, OutputCounter
 from unabridged.errors import AddressError, CursorError, CursorViewError, UsageError
@@ -15,9 +16,21 @@ from unabridged.model import Block, Doubt, DoubtMark, Gap, Lines, Note, Omission
 from unabridged.render import escape, phrases
 from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, peeked, with_indents
 from unabridged.render.phrases import COMMAND_LINE, Wording
-from unabridged.render.selection import PartLike, Range, Seekable, Target, WithFigureSteps, bare_blocks, resolve
+from unabridged.render.selection import (
+    PartLike,
+    Range,
+    Seekable,
+    Target,
+    WithFigureSteps,
+    as_one_cell,
+    blocks_in_view,
+    resolve,
+)
 from unabridged.render.titles import TitleScope, paragraphs_among
 from unabridged.render.view import View
+
+if TYPE_CHECKING:
+    from unabridged.render.workbook import References
 
 _CHECKSUM_DIGITS = 8
 _TOKEN = r"([0-9a-f]{8})(\.\d{1,13}(?:-\d{1,13})*(?:\.\d{1,13}){4,10})"
@@ -197,7 +210,7 @@ class _Slicer:
         if index >= len(self._parts):
             return 1, self._closing()
         if not hasattr(self._parts[index], "blocks_near"):
-            return 1, bare_blocks(self._parts[index])
+            return 1, blocks_in_view(self._parts[index], self._renderer.view)
         part = cast(Seekable, self._parts[index])
         if self._range and self._range.top:  # its blocks are numbered after cropping
             return 1, part.blocks_for_rows(self._range.top)
@@ -297,7 +310,15 @@ class _Queue:
 class Pager:
     """Makes a document's windows. It keeps its place, so that reading them in turn reads the document once."""
 
-    def __init__(self, name: str, identity: str, parts: Sequence[PartLike], closing: Callable[[], list[Block]]) -> None:
+    def __init__(
+        self,
+        name: str,
+        identity: str,
+        parts: Sequence[PartLike],
+        closing: Callable[[], list[Block]],
+        references: Callable[[], "References"],
+    ) -> None:
+        self._references = references
         self._name = name
         self._identity = identity
         self._parts = parts
@@ -338,6 +359,8 @@ class Pager:
         if at is None:
             return _Queue(self._slicer(view, None).from_position(_Position((0,)))), view, None
         target = resolve(at, self._parts)
+        if view.formulas and (cell := as_one_cell(target, at).range) and cell.is_one_cell:
+            return _Queue(self._traced(_Position((*target.within, target.part)), view, cell)), view, cell
         return _Queue(self._slicer(view, target.range).from_target(target, at)), view, target.range
 
     def _resume(self, token: str, asked: View) -> tuple[_Queue, View, Range | None]:
@@ -346,8 +369,26 @@ class Pager:
             raise CursorViewError("the cursor was made with other choices of --all and --changes. Leave them out.")
         if asked.formulas and not view.formulas:
             raise CursorViewError("the cursor was made without --formulas. Leave that out, or start at an address.")
-        queue = self._paused.pop(token, None) or _Queue(self._slicer(view, range).from_position(position))
-        return queue, view, range
+        if queue := self._paused.pop(token, None):
+            return queue, view, range
+        if view.formulas and range and range.is_one_cell:
+            return _Queue(self._traced(position, view, range)), view, range
+        return _Queue(self._slicer(view, range).from_position(position)), view, range
+
+    def _traced(self, start: _Position, view: View, cell: Range) -> Iterator[_Slice]:
+        """The slices of one cell and what it draws on, as if they were one block."""
+        from unabridged.render.trace import Trace
+
+        parts, child = self._parts, None
+        for index in start.path[:-1]:
+            child = parts[index].document
+            assert child  # the address or the cursor led through it
+            parts = child.parts
+        sheet = parts[start.path[-1]]
+        trace = Trace(parts, child.references if child else self._references(), view)
+        pieces = trace.pieces(sheet.name, cell.top, cell.left)
+        for found in _slices(pieces, start, cell_address(sheet.address, cell.top, cell.left), trace.omissions):
+            yield found._replace(doubts=trace.doubts)
 
     def _slicer(self, view: View, range: Range | None) -> _Slicer:
         return _Slicer(self._parts, self._closing, view, range)

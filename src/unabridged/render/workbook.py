@@ -14,17 +14,18 @@ from unabridged.tables.sheet_headers import SAMPLE_ROWS, count_header_rows, is_v
 # The grammar of references is in ECMA-376 Part 1, 18.17.2.3.
 _CELL = r"\$?[A-Z]{1,3}\$?\d{1,7}"
 _AREA = rf"{_CELL}(?::{_CELL})?|\$?[A-Z]{{1,3}}:\$?[A-Z]{{1,3}}|\$?\d{{1,7}}:\$?\d{{1,7}}"
-_TOKEN = re.compile(
+_BRACKETS = r"\[(?:'.|[^\[\]]|\[(?:'.|[^\]])*+\])*+\]"
+REFERENCE_TOKEN = re.compile(
     rf"""
     "[^"]*"? | \#[A-Z/0]+[!?]?
     | (?: '(?P<quoted>(?:[^']|'')++)'! | (?P<sheet>(?:\[[^\]]*\])?[\w.]*+(?::[\w.]++)?)! )?
-      (?: (?P<area>{_AREA})(?![\w.(\[]) | (?P<name>[\w.\\]++)(?P<call>\()?(?:\[(?:[^\[\]]|\[[^\]]*\])*+\])? )
-    | \[(?:[^\[\]]|\[[^\]]*\])*+\] | [\w.]++
+      (?: (?P<area>{_AREA})(?![\w.(\[]) | (?P<name>[\w.\\]++)(?P<call>\()?(?:{_BRACKETS})? )
+    | {_BRACKETS} | [\w.]++
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 #: Names may stand for formulas that use other names.
-_NAME_DEPTH = 8
+NAME_DEPTH = 8
 
 
 class Reference(NamedTuple):
@@ -35,7 +36,8 @@ class Reference(NamedTuple):
 class References:
     """Resolves the references of one workbook's formulas.
 
-    `names` has what each defined name and table stands for. A name that one sheet has is "Sheet!name".
+    `names` has what each defined name and table stands for. A name that one sheet has is "Sheet!name", and
+    a table's rows and columns are "Table[#Data]" and "Table[Price]".
     """
 
     def __init__(self, sheets: Sequence[str], names: Mapping[str, str]) -> None:
@@ -50,26 +52,36 @@ class References:
     def may_leave_sheet(self, formula: str) -> bool:
         return "!" in formula or bool(self._names)
 
+    def definition(self, name: str, sheet: str) -> str:
+        """What a name stands for on this sheet, or ""."""
+        return self._names.get(f"{sheet}!{name}".casefold()) or self._names.get(name.casefold(), "")
+
+    def tables(self) -> list[str]:
+        return [name.removesuffix("[#all]") for name in self._names if name.endswith("[#all]")]
+
+    def has_sheet(self, sheet: str) -> bool:
+        return sheet.casefold() in self._order
+
     def _found(self, formula: str, home: str, depth: int) -> Iterator[Reference]:
-        for token in _TOKEN.finditer(formula):
+        for token in REFERENCE_TOKEN.finditer(formula):
             quoted, plain, area, name, call = token.groups()
             sheet = quoted.replace("''", "'") if quoted else plain
             if area:
                 area = area.replace("$", "").upper()
-                yield from (Reference(found, area) for found in (self._spanned(sheet) if sheet else [home]))
+                yield from (Reference(found, area) for found in (self.spanned(sheet) if sheet else [home]))
             elif name and sheet and "[" in sheet:
                 yield Reference(sheet, name)
-            elif name and not call and depth < _NAME_DEPTH:
+            elif name and not call and depth < NAME_DEPTH:
                 yield from self._of_name(name.casefold(), sheet or home, depth)
 
     def _of_name(self, name: str, sheet: str, depth: int) -> list[Reference]:
         if (name, sheet) not in self._named:
             self._named[name, sheet] = []  # for a name that refers to itself
-            formula = self._names.get(f"{sheet.casefold()}!{name}") or self._names.get(name, "")
+            formula = self.definition(name, sheet)
             self._named[name, sheet] = list(dict.fromkeys(self._found(formula, sheet, depth + 1)))
         return self._named[name, sheet]
 
-    def _spanned(self, sheets: str) -> Sequence[str]:
+    def spanned(self, sheets: str) -> Sequence[str]:
         """The sheets that a reference names. `Jan:Mar` is those two and all between them."""
         first, _, last = sheets.casefold().partition(":")
         start, end = self._order.get(first), self._order.get(last or first)

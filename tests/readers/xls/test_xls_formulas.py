@@ -2,6 +2,8 @@ import struct
 
 import pytest
 
+from unabridged.model import UNDECODED_FORMULA
+
 from builders.xls import formula, record, sheet, shorts, string, workbook
 from builders.xlsx import cells, read
 
@@ -34,8 +36,8 @@ LINKS = [
         (b"\x23" + shorts(1, 0), "=Tax"),
         (b"\x39" + shorts(0, 2, 0), "='Bo''s Q1'!Own"),
         (b"\x2a" + bytes(4), "=#REF!"),
-        (ONE + b"\x03", ""),
-        (b"\x3a" + shorts(9, 0, 0), ""),
+        (ONE + b"\x03", UNDECODED_FORMULA),
+        (b"\x3a" + shorts(9, 0, 0), UNDECODED_FORMULA),
     ],
 )
 def test_tokens_become_text(tokens, text):

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import product
 
 from lxml import etree
 
@@ -20,6 +21,7 @@ from unabridged.parsers.odf import DC, META, OFFICE, STYLE, TABLE, TEXT, integer
 from unabridged.parsers.odf_divisions import ROW, Division, sheets
 from unabridged.parsers.xml import Element, local_name, tag_of
 from unabridged.readers.families.sheets.annotations import CellNotes
+from unabridged.readers.families.sheets.formula_cells import Blanks, RangeFormulas, blank_formula, with_blank_formulas
 from unabridged.readers.families.sheets.markup import Area
 from unabridged.readers.families.sheets.number_formats import parse_number
 from unabridged.readers.families.sheets.regions import Row, grids
@@ -40,6 +42,7 @@ from unabridged.source import Source
 _P, _SPACES, _COMMENT = TEXT + "p", TEXT + "s", OFFICE + "annotation"
 _COLUMNS, _ROWS, _FORMULA = TABLE + "number-columns-repeated", TABLE + "number-rows-repeated", TABLE + "formula"
 _COLUMN_SPAN, _ROW_SPAN = TABLE + "number-columns-spanned", TABLE + "number-rows-spanned"
+_ARRAY_ROWS, _ARRAY_COLUMNS = TABLE + "number-matrix-rows-spanned", TABLE + "number-matrix-columns-spanned"
 _STYLE, _DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
 _TYPE, _STRING = OFFICE + "value-type", OFFICE + "string-value"
 _VALUE, *_OTHER_VALUES = (f"{OFFICE}{kind}value" for kind in ("", "date-", "time-", "boolean-", "string-"))
@@ -70,7 +73,11 @@ _CODES = {
 class RowReader:
     """Reads the rows of one sheet, in one pass."""
 
-    def __init__(self, story: Story, formats: CellFormats, notes: CellNotes, zeros: SheetZeros) -> None:
+    def __init__(
+        self, story: Story, formats: CellFormats, notes: CellNotes, zeros: SheetZeros, blanks: Blanks = None
+    ) -> None:
+        self._blanks = blanks
+        self._arrays = RangeFormulas()
         self._zeros = zeros
         self.merges: dict[tuple[int, int], tuple[int, int]] = {}
         self.shapes: list[Block] = []
@@ -109,15 +116,15 @@ class RowReader:
                 content := self._content(cell, values, row, first, column)
             ):
                 if width > 1 or repeats > 1:
-                    self._repeated += width * repeats - 1
-                    limits = self._story.objects.file.limits
-                    limits.check(
-                        "repeated_cells", self._repeated, "the number of cells that a sheet fills by repeating"
-                    )
+                    self._count_repeats(width * repeats - 1)
                 columns += range(column, column + width)
                 contents += [content] * width
                 if _COLUMN_SPAN in values or _ROW_SPAN in values:
                     self.merges[first, column] = (integer(values.get(_ROW_SPAN)), integer(values.get(_COLUMN_SPAN)))
+            elif self._blanks is not None and _FORMULA in values:
+                self._count_repeats(width * repeats - 1)
+                places = product(range(first, first + repeats), range(column, column + width))
+                self._blanks += (blank_formula(at, excel_formula(values[_FORMULA])) for at in places)
             column += width
         if columns:
             layout, shown = tuple(columns), [content[0] for content in contents]
@@ -125,11 +132,17 @@ class RowReader:
             for number in range(first, first + repeats):
                 yield Row(number, layout, shown, cells, hidden)
 
+    def _count_repeats(self, cells: int) -> None:
+        self._repeated += cells
+        limits = self._story.objects.file.limits
+        limits.check("repeated_cells", self._repeated, "the number of cells that a sheet fills by repeating")
+
     def _cells(self, columns: tuple[int, ...], contents: list[_Content], number: int) -> Iterator[SheetCell]:
         for column, (shown, stored, is_number, formula) in zip(columns, contents, strict=True):
             value = _number(str(stored)) if is_number else stored
             spans = self.merges.get((number, column), (1, 1))
-            yield SheetCell(number, column, shown, value, formula and excel_formula(formula), *spans)
+            formula = excel_formula(formula) if formula else self._arrays.at(number, column)
+            yield SheetCell(number, column, shown, value, formula, *spans)
 
     def _content(
         self, cell: Element, values: dict[str, str], row: Element, number: int, column: int
@@ -140,6 +153,9 @@ class RowReader:
         if text is None:
             text = self._text(cell, number, column, format)
         formula, type = values.get(_FORMULA, ""), values.get(_TYPE)
+        if formula and _ARRAY_ROWS in values:
+            cells = Area(number, column, integer(values[_ARRAY_ROWS]), integer(values.get(_ARRAY_COLUMNS)))
+            self._arrays.add(cells, excel_formula(formula))
         if formula and self._is_uncalculated(cell, values, (number, column)):
             return format.font.show(excel_formula(formula)), None, False, formula
         is_error = formula and text.startswith(_ERRORS) and text.strip("#")
@@ -220,10 +236,11 @@ def _number(stored: str) -> float | str:
 def plans(source: Source, objects: Objects) -> list[PartPlan]:
     book = _Workbook(source, objects)
     zeros = book.zeros()
-    return [
+    parts = (
         PartPlan(name, PartKind.SHEET, partial(book.sheet, division, name, zeros), (f"sheet{division.number}",))
         for division, name in zip(book.content.all, book.names, strict=True)
-    ]
+    )
+    return with_blank_formulas(parts, book.stored_sheets())
 
 
 class _Workbook(DividedDocument):
@@ -313,14 +330,16 @@ class _Workbook(DividedDocument):
         root = file.tree("meta.xml").root if "meta.xml" in file else self.content.rest.root
         if re.search(_PROGRAMS, root.findtext(f"{OFFICE}meta/{META}generator", "")):
             return None
-        return WorkbookZeros(
-            {name: partial(self._stored_rows, one) for one, name in zip(self.content.all, self.names, strict=True)}
-        )
+        return WorkbookZeros(self.stored_sheets())
 
-    def _stored_rows(self, division: Division) -> Iterator[Row]:
+    def stored_sheets(self) -> "dict[str, partial[Iterator[Row]]]":
+        """What reads each sheet's rows with each formula's stored result, even a placeholder."""
+        return {name: partial(self._stored_rows, one) for one, name in zip(self.content.all, self.names, strict=True)}
+
+    def _stored_rows(self, division: Division, blanks: Blanks = None) -> Iterator[Row]:
         story = Story(self._styles, self._objects, read_blocks, in_drawing=True)
         return self._rows(
-            division, RowReader(story, self._formats, CellNotes("", 0), SheetZeros()), story, Toggles(), []
+            division, RowReader(story, self._formats, CellNotes("", 0), SheetZeros(), blanks), story, Toggles(), []
         )
 
     def _margins(self, master: str) -> Iterator[tuple[str, str]]:

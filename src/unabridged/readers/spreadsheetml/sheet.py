@@ -13,6 +13,7 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers.xml import Element, tag_of
 from unabridged.readers.families.sheets.annotations import CellLinks, CellNotes, annotate, paragraphs
 from unabridged.readers.families.sheets.conditional_formats import StrikeRule, StrikeRules, comparing_rule
+from unabridged.readers.families.sheets.formula_cells import Blanks, RangeFormulas, blank_formula
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, area, index
 from unabridged.readers.families.sheets.number_formats import parse_number
 from unabridged.readers.families.sheets.regions import Row, grids, rows_of
@@ -42,9 +43,10 @@ def sheet_blocks(book: Workbook, tab: Tab, zeros: WorkbookZeros | None) -> Itera
     return with_sheet_labels(_content(book, tab, options, zeros), hidden)
 
 
-def stored_rows(book: Workbook, tab: Tab) -> Iterator[Row]:
+def stored_rows(book: Workbook, tab: Tab, blanks: Blanks = None) -> Iterator[Row]:
     """The sheet's rows with each formula's stored result, even a placeholder."""
-    return _RowReader(book.values, CellNotes(tab.name, tab.number), CellLinks(), SheetZeros()).rows(book.table(tab))
+    reader = _RowReader(book.values, CellNotes(tab.name, tab.number), CellLinks(), SheetZeros(), blanks)
+    return reader.rows(book.table(tab))
 
 
 def _content(book: Workbook, tab: Tab, options: Element | None, zeros: WorkbookZeros | None) -> Iterator[Block]:
@@ -111,7 +113,11 @@ class _RowReader:
     Each column, row and cell follows the one before it, unless its Index says where it is.
     """
 
-    def __init__(self, values: CellValues, notes: CellNotes, links: CellLinks, zeros: SheetZeros) -> None:
+    def __init__(
+        self, values: CellValues, notes: CellNotes, links: CellLinks, zeros: SheetZeros, blanks: Blanks = None
+    ) -> None:
+        self._blanks = blanks
+        self._arrays = RangeFormulas()
         self._zeros = zeros
         self.number = 0  # of the latest row
         self.merges: dict[tuple[int, int], tuple[int, int]] = {}
@@ -178,6 +184,9 @@ class _RowReader:
         if target := own.get("HRef"):
             self._links.add(self._reference(column), *(("", target[1:]) if target[0] == "#" else (target, "")))
         formula = own.get("Formula", "")
+        if formula and "ArrayRange" in own:
+            cells = in_a1("=" + own["ArrayRange"], self.number, column)[1:]
+            self._arrays.add(area(cells), in_a1(formula, self.number, column))
         is_zero = formula.strip() and type == "Number" and parse_number(stored) == 0
         if stored.strip() and not (is_zero and self._zeros.is_placeholder((self.number, column))):
             return _Cell(column, self._values.shown(type, stored, style), type, stored, formula)
@@ -185,6 +194,8 @@ class _RowReader:
             return _Cell(
                 column, self._values.shown("String", in_a1(formula, self.number, column), style), type, None, formula
             )
+        if formula.strip() and self._blanks is not None:
+            self._blanks.append(blank_formula((self.number, column), in_a1(formula, self.number, column)))
         return None
 
     def _reference(self, column: int) -> str:
@@ -197,7 +208,7 @@ class _RowReader:
                 column,
                 shown,
                 None if stored is None else stored_value(type, stored),
-                formula and in_a1(formula, row, column),
+                in_a1(formula, row, column) if formula else self._arrays.at(row, column),
                 *self.merges.get((row, column), (1, 1)),
             )
             for column, shown, type, stored, formula in cells

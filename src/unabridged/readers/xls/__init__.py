@@ -3,6 +3,7 @@
 from functools import partial
 
 from unabridged.model import Contents, PartKind, PartPlan
+from unabridged.readers.families.sheets.formula_cells import with_blank_formulas
 from unabridged.readers.families.sheets.uncalculated import WorkbookZeros
 from unabridged.readers.xls.sheet import sheet_blocks, stored_rows
 from unabridged.readers.xls.workbook import Workbook
@@ -11,14 +12,16 @@ from unabridged.source import Source
 
 def read(source: Source) -> Contents:
     book = Workbook(source)
-    zeros = (
-        WorkbookZeros({tab.name: partial(stored_rows, book, tab) for tab in book.tabs})
-        if book.is_from_library
-        else None
-    )
+    sheets = {tab.name: partial(stored_rows, book, tab) for tab in book.tabs}
+    zeros = WorkbookZeros(sheets) if book.is_from_library else None
     parts = [
         PartPlan(tab.name, PartKind.SHEET, partial(sheet_blocks, book, tab, zeros), (f"the sheet at byte {tab.start}",))
         for tab in book.tabs
     ]
     compound = book.stream.compound
-    return Contents(parts, compound.metadata if compound else dict, attachments=book.attachments, names=book.names)
+    return Contents(
+        with_blank_formulas(parts, sheets),
+        compound.metadata if compound else dict,
+        attachments=book.attachments,
+        names=book.names,
+    )

@@ -4,6 +4,7 @@ import struct
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -12,7 +13,8 @@ from unabridged.errors import DamagedError
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8, SHORT_RECORD, Fields
 from unabridged.parsers.biff.stream import HEADER_BYTES, Substream, header_at
-from unabridged.readers.families.sheets.binary import FilledCell, RowBuilder, rk_number, with_runs
+from unabridged.readers.families.sheets.binary import FilledCell, RowBuilder, bounds, rk_number, with_runs
+from unabridged.readers.families.sheets.formula_cells import Blanks
 from unabridged.readers.families.sheets.markup import Position
 from unabridged.readers.families.sheets.regions import Row
 from unabridged.readers.families.sheets.uncalculated import SheetZeros
@@ -30,6 +32,8 @@ _TEXT, _BOOLEAN, _ERROR, _EMPTY = range(4)
 _FORMAT_BITS_2 = 0x3F
 #: Among a formula's flags. POI and others set it, and store 0 as the result.
 _CALCULATE_ON_LOAD = 0x02
+#: Among a data table's flags (2.4.313).
+_BY_ROW, _BY_BOTH = 0x04, 0x08
 _ROW_FLAGS, HIDDEN_ROW = 12, 0x20
 #: Between a formula and its text may stand its shared formula, array or table.
 _RECORDS_TO_TEXT = 3
@@ -46,13 +50,18 @@ _LATER_ARRAY_AT, _SHARED_AT = 12, 8
 class CellReader:
     """Reads the cell records of one pass over one sheet or chart."""
 
-    def __init__(self, book: Workbook, tab: Tab, sheet: Substream, zeros: SheetZeros) -> None:
+    def __init__(self, book: Workbook, tab: Tab, sheet: Substream, zeros: SheetZeros, blanks: Blanks = None) -> None:
         self._sheet = sheet
         self._zeros = zeros
         self._book = book
         self._stream = book.stream
         self.formula_text = _SheetFormulas(book, sheet).text
-        self.builder = RowBuilder(tab.name, book.formats(tab), self.formula_text)
+        self.builder = RowBuilder(tab.name, book.formats(tab), self.formula_text, blanks)
+        for record in sheet.of(types.DATA_TABLE):
+            with suppress(DamagedError):  # its cells then have a formula that is not shown
+                top, bottom, left, right, flags, *inputs = self._stream.fields(record).unpack("<HHBBHHhHh")
+                by_row, by_both = bool(flags & _BY_ROW), bool(flags & _BY_BOTH)
+                self.builder.data_table(bounds(top, bottom, left, right), inputs, by_row=by_row, by_both=by_both)
         self._filled: list[FilledCell] = []
 
     def rows(self) -> Iterator[Row]:
@@ -143,6 +152,8 @@ class CellReader:
             self._add_text(body, self._text_after(start + len(body)), formula)
         elif self._is_uncalculated:
             self._filled.append(self.builder.uncalculated(column + 1, style, formula))
+        else:
+            self.builder.blank(column + 1, formula)
 
     @cached_property
     def _is_uncalculated(self) -> bool:
@@ -176,6 +187,8 @@ class CellReader:
         if text.strip():
             column, style = struct.unpack_from("<2xHH", body)
             self._filled.append(self.builder.text(column + 1, style * (self._stream.version > 2), text, formula))
+        elif formula:
+            self.builder.blank(_row_and_column(body)[1] + 1, formula)
 
     def _style_2(self, attributes: int) -> int:
         """The style that stands for the number format which a cell of Excel 2 names itself.

@@ -13,6 +13,7 @@ from unabridged.parsers.biff.fields import Fields
 from unabridged.readers.families.sheets.annotations import CellLinks, CellNotes, annotate
 from unabridged.readers.families.sheets.binary import FormulaText, bounds, reference, with_decoding_gap
 from unabridged.readers.families.sheets.conditional_formats import StrikeRule, StrikeRules, binary_rule
+from unabridged.readers.families.sheets.formula_cells import Blanks
 from unabridged.readers.families.sheets.markup import Area
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
 from unabridged.readers.families.sheets.rich_text import WHOLE_SHEET, RecolouredCells
@@ -48,11 +49,11 @@ def sheet_blocks(book: Workbook, tab: Tab, zeros: WorkbookZeros | None) -> Itera
         yield from with_sheet_labels(with_decoding_gap(_SheetReader(book, tab, tab.start).blocks(zeros)), tab.hidden)
 
 
-def stored_rows(book: Workbook, tab: Tab) -> Iterable[Row]:
+def stored_rows(book: Workbook, tab: Tab, blanks: Blanks = None) -> Iterable[Row]:
     """The sheet's rows with each formula's stored result, even a placeholder."""
     if tab.start is None:
         return ()
-    return CellReader(book, tab, book.stream.substream(tab.start, tab.end), SheetZeros()).rows()
+    return CellReader(book, tab, book.stream.substream(tab.start, tab.end), SheetZeros(), blanks).rows()
 
 
 class _SheetReader:

@@ -8,7 +8,8 @@ from functools import cache, partial
 from unabridged.errors import DamagedError
 from unabridged.parsers.biff import parts
 from unabridged.parsers.opc import Package
-from unabridged.readers.families.sheets.binary import reference
+from unabridged.readers.families.sheets.binary import bounds
+from unabridged.readers.families.sheets.formula_cells import table_names
 from unabridged.readers.families.sheets.formula_tokens import Book, Scope, TableNames, formula_text
 
 #: Where the name starts in a BrtName. Its formula follows it.
@@ -32,15 +33,15 @@ def defined_names(records: Iterable[tuple[int, bytes]], scope: Scope) -> Iterato
 
 
 def table_ranges(package: Package, sheets: Mapping[str, str], scope: Scope) -> Iterator[tuple[str, str]]:
-    """Each table's name (BrtBeginList), with its range."""
+    """Each table's name (BrtBeginList), and the names of its parts, with their ranges."""
     for name, sheet in sheets.items():
-        quoted = name.replace("'", "''")
         with suppress(DamagedError):  # a table's definition is not content
             for part in package.related(sheet, "table") if sheet else ():
                 for body in (body for type, body in parts.records(package, part) if type == parts.TABLE):
-                    top, bottom, left, right, id = parts.fields(body).unpack("<4I4xI")
+                    top, bottom, left, right, id, headers, totals = parts.fields(body).unpack("<4I4x3I")
                     if table := scope.tables().get(id):
-                        yield table.name, f"'{quoted}'!{reference(top, bottom, left, right)}"
+                        cells = bounds(top, bottom, left, right)
+                        yield from table_names(name, table.name, cells, headers, totals, table.columns).items()
 
 
 def read_scope(package: Package, records: Iterable[tuple[int, bytes]], sheets: Mapping[str, str]) -> Scope:

@@ -20,6 +20,7 @@ from unabridged.readers.families.sheets.binary import (
     with_decoding_gap,
 )
 from unabridged.readers.families.sheets.conditional_formats import StrikeRule, StrikeRules, binary_rule
+from unabridged.readers.families.sheets.formula_cells import Blanks
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, LAST_ROW, Area, ControlLayout, Position, columns_in
 from unabridged.readers.families.sheets.package import Tab, ThreadedNotes, drawings_of, related, toggles_of
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
@@ -31,6 +32,8 @@ from unabridged.readers.xlsb.workbook import Workbook
 HIDDEN_ROW = 0x10
 _STYLE_BITS = 0xFFFFFF
 _FLAGS_BYTES = 2  # between a formula's result and its tokens
+#: A BrtTable: its range, its two input cells, and its flags.
+_DATA_TABLE, _BY_ROW, _BY_BOTH = struct.Struct("<4I4iB"), 0x01, 0x02
 #: Where the tokens start in the record of a shared formula and of an array.
 _GROUPS = {parts.SHARED_FORMULA: 16, parts.ARRAY: 17}
 _row_head = struct.Struct("<I7xB").unpack_from
@@ -48,9 +51,9 @@ Records = Iterable[tuple[int, bytes]]
 class CellReader:
     """Reads the rows ([MS-XLSB] 2.2.1) of one pass over one sheet, and keeps its other records."""
 
-    def __init__(self, book: Workbook, sheet: str, zeros: SheetZeros) -> None:
+    def __init__(self, book: Workbook, sheet: str, zeros: SheetZeros, blanks: Blanks = None) -> None:
         self.zeros = zeros
-        self.builder = RowBuilder(sheet, book.formats, self._formula_text)
+        self.builder = RowBuilder(sheet, book.formats, self._formula_text, blanks)
         #: The records that are neither rows nor cells, as far as the sheet has been read.
         self.others: list[tuple[int, bytes]] = []
         #: Why the rows ended early.
@@ -73,6 +76,10 @@ class CellReader:
                     hidden = self._start_row(body)
                 elif type in _GROUPS:
                     self._groups[self.builder.number, self._column] = body[_GROUPS[type] :], type != parts.ARRAY
+                elif type == parts.DATA_TABLE and len(body) >= _DATA_TABLE.size:
+                    top, bottom, left, right, *inputs, flags = _DATA_TABLE.unpack_from(body)
+                    by_row, by_both = bool(flags & _BY_ROW), bool(flags & _BY_BOTH)
+                    self.builder.data_table(bounds(top, bottom, left, right), inputs, by_row=by_row, by_both=by_both)
                 else:
                     self.others.append((type, body))
         except DamagedError as error:
@@ -120,8 +127,11 @@ class CellReader:
 
     def _string(self, body: bytes, style: int) -> FilledCell | None:
         fields = parts.fields(body, 8)
-        text = fields.string()
-        return self.builder.text(self._column, style, text, body[fields.at + _FLAGS_BYTES :]) if text.strip() else None
+        text, formula = fields.string(), body[fields.at + _FLAGS_BYTES :]
+        if text.strip():
+            return self.builder.text(self._column, style, text, formula)
+        self.builder.blank(self._column, formula)
+        return None
 
     def _shared_string(self, body: bytes, style: int) -> FilledCell | None:
         text = self._book.string(_unsigned(body)[0])
@@ -163,9 +173,9 @@ class SheetReader:
     def blocks(self) -> Iterator[Block]:
         return with_decoding_gap(self._content())
 
-    def stored_rows(self) -> Iterator[Row]:
+    def stored_rows(self, blanks: Blanks = None) -> Iterator[Row]:
         """The sheet's rows with each formula's stored result, even a placeholder."""
-        return CellReader(self._book, self._tab.name, SheetZeros()).rows(self._records())
+        return CellReader(self._book, self._tab.name, SheetZeros(), blanks).rows(self._records())
 
     def _content(self) -> Iterator[Block]:
         tab, links = self._tab, CellLinks(self._tab.part)

@@ -210,6 +210,8 @@ class FastRows:
             return None
         if reader.zeros.are_suspect and 't="array"' in text:
             return None
+        if reader.blanks is not None and f't="{CACHED_TEXT}"' in text:
+            return None
         if sum(map(len, self._cache.values())) > _CACHED_VALUES:
             self._cache.clear()
         try:
@@ -316,8 +318,12 @@ class FastRows:
 
     def _learn_shared(self, numbers: Iterable[str], columns: Iterable[int], formulas: Sequence[str]) -> None:
         for number, column, formula in compress(zip(numbers, columns, formulas, strict=False), formulas):
-            if formula[-1] != ">" and ' si="' in formula:
-                self._formula((int(number), column), formula)
+            if ' si="' in formula:
+                if formula[-1] != ">":
+                    self._formula((int(number), column), formula)
+            elif ' ref="' in formula:
+                attributes = dict(_ATTRIBUTE.findall(formula.partition(">")[0]))
+                self._reader.learn_range(self._formula((int(number), column), formula), attributes)
 
     def _formula(self, at: Position, markup: str) -> str:
         attributes, _, text = markup.partition(">")
@@ -331,7 +337,8 @@ class FastRows:
                 at = number, column_number(letters)
                 value = stored_value(_type_and_style(attributes)[0], without_entities(stored), shown)
                 unknown = formula and self._uncalculated(at, attributes, formula, stored)
-                yield unknown or SheetCell(*at, shown, value, formula and self._formula(at, formula))
+                own = formula and self._formula(at, formula)
+                yield unknown or SheetCell(*at, shown, value, self._reader.formula_at(at, own, bool(formula)))
 
 
 def _cells_by_row(text: str) -> dict[int, list[tuple[str, str, str, str]]]:
@@ -353,7 +360,8 @@ def _without_blanks(layouts: Iterable[tuple[int, ...]], rows: Sequence[Sequence[
 
 
 def _has_shared(formulas: Sequence[str]) -> bool:
-    return ' si="' in "".join(formulas)
+    """Whether any of the formulas may hold for other cells too."""
+    return ' si="' in (markup := "".join(formulas)) or ' ref="' in markup
 
 
 def _is_hidden(attributes: str) -> bool:

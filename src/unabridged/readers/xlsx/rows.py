@@ -1,19 +1,21 @@
 """Reads rows (18.3.1.73) through the XML parser, whatever their form. `fast_rows` must agree with this."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
 
 from unabridged.addresses import cell_address, column_letters, column_number
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, OmissionCode, SheetCell
+from unabridged.model import UNDECODED_FORMULA, Block, Gap, OmissionCode, SheetCell
 from unabridged.model.gaps import damaged
 from unabridged.model.spans import STRIKE
 from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.sheets.formula_cells import Blanks, RangeFormulas, blank_formula, data_table_formula
 from unabridged.readers.families.sheets.markup import (
     LAST_COLUMN,
     LAST_ROW,
+    TRUTH,
     Position,
     area,
     decoded,
@@ -39,7 +41,9 @@ RowBatch = tuple[list[Row], Gap | None]
 class RowReader:
     """Reads the rows of one pass over one sheet, and holds the state that `FastRows` shares."""
 
-    def __init__(self, book: Workbook, sheet: str, zeros: SheetZeros) -> None:
+    def __init__(self, book: Workbook, sheet: str, zeros: SheetZeros, blanks: Blanks = None) -> None:
+        self.blanks = blanks
+        self.ranges = RangeFormulas()
         self.values = book.values
         self.zeros = zeros
         #: By column, the last row and the formula of an array that was not calculated.
@@ -101,9 +105,11 @@ class RowReader:
         if "is" in inside and (inline := text_of(inside["is"], self.values.styles.font)):
             type, stored = INLINE, inline
         formula = self.formulas.read(at, inside["f"].text or "", inside["f"].get("si")) if "f" in inside else ""
+        if "f" in inside:
+            self.learn_range(formula, dict(inside["f"].items()))
         if not stored.strip():
             if "f" not in inside or (type == CACHED_TEXT and "v" in inside):
-                return None
+                return self._blank(at, formula, "f" in inside)
             return self.uncalculated(at, formula, style) if formula else self._lost("its formula is missing", at)
         if stored in ZEROS and type == NUMBER and (unknown := self._zero_for(at, formula, inside.get("f"))):
             return self.uncalculated(at, unknown, style)
@@ -115,7 +121,29 @@ class RowReader:
             return self._lost(str(error), at)
         if rich := cell.get("vm"):
             shown = self._rich(rich, at) or shown
-        return SheetCell(*at, shown, stored_value(type, stored, shown), formula) if shown.strip() else None
+        if not shown.strip():
+            return self._blank(at, formula, "f" in inside)
+        return SheetCell(*at, shown, stored_value(type, stored, shown), self.formula_at(at, formula, "f" in inside))
+
+    def learn_range(self, formula: str, attributes: Mapping[str, str]) -> None:
+        """Records a formula that fills a range (18.18.6)."""
+        if (kind := attributes.get("t")) == "dataTable":
+            by_row, by_both = (TRUTH.get(attributes.get(name, ""), False) for name in ("dtr", "dt2D"))
+            inputs = (
+                "#REF!" if TRUTH.get(attributes.get(f"del{n}", "")) else attributes.get(f"r{n}", "") for n in "12"
+            )
+            formula = data_table_formula(*inputs, by_row=by_row, by_both=by_both)
+        if kind in ("array", "dataTable"):
+            self.ranges.add(area(attributes.get("ref", "")), formula)
+
+    def formula_at(self, at: Position, own: str, has_element: bool) -> str:
+        """A cell's own formula, or else that of the range which it lies in."""
+        return own or self.ranges.at(*at) or UNDECODED_FORMULA * has_element
+
+    def _blank(self, at: Position, own: str, has_element: bool) -> SheetCell | None:
+        if self.blanks is not None and (formula := self.formula_at(at, own, has_element)):
+            self.blanks.append(blank_formula(at, formula))
+        return None
 
     def uncalculated(self, at: Position, formula: str, style: str) -> SheetCell:
         return SheetCell(*at, self.values.text_style(style).show(formula), None, formula)

@@ -15,6 +15,7 @@ from unabridged.parsers.opc import Package, Relationship
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.sheets.annotations import CellLinks, CellNotes, annotate, paragraphs
 from unabridged.readers.families.sheets.conditional_formats import StrikeRule, StrikeRules, comparing_rule
+from unabridged.readers.families.sheets.formula_cells import Blanks
 from unabridged.readers.families.sheets.markup import (
     RELATIONSHIP_ID,
     TRUTH,
@@ -187,10 +188,11 @@ class SheetReader:
             notes.add_note(comment.get("ref", ""), authors.get(index(comment.get("authorId")) or 0, ""), blocks)
 
 
-def stored_rows(book: Workbook, tab: Tab) -> Iterator[Row]:
+def stored_rows(book: Workbook, tab: Tab, blanks: Blanks = None) -> Iterator[Row]:
     """The sheet's rows with each formula's stored result, even a placeholder."""
     splitter = _splitter(book.package, tab)
-    return (row for rows, _ in _runs(splitter, splitter, RowReader(book, tab.name, SheetZeros())) for row in rows)
+    reader = RowReader(book, tab.name, SheetZeros(), blanks)
+    return (row for rows, _ in _runs(splitter, splitter, reader) for row in rows)
 
 
 def _splitter(package: Package, tab: Tab) -> XmlSplitter:

@@ -7,8 +7,9 @@ from functools import cached_property
 from unabridged.addresses import UniqueNames
 from unabridged.errors import DamagedError
 from unabridged.parsers.opc import Package
-from unabridged.parsers.xml import local_name
-from unabridged.readers.families.sheets.markup import RELATIONSHIP_ID, decoded, is_set
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.sheets.formula_cells import table_names
+from unabridged.readers.families.sheets.markup import RELATIONSHIP_ID, area, decoded, index, is_set
 from unabridged.readers.families.sheets.package import Tab
 from unabridged.readers.families.sheets.regions import Row
 from unabridged.readers.families.sheets.uncalculated import WorkbookZeros
@@ -69,8 +70,17 @@ class Workbook:
             if not name.startswith("_xlnm."):  # print areas and filters
                 found[f"{sheet}!{name}" if sheet else name] = entry.text or ""
         for tab in self.tabs:
-            quoted = tab.name.replace("'", "''")
             with suppress(DamagedError):  # a table's definition is not content
                 for table in map(package.xml, package.related(tab.part, "table") if tab.part else ()):
-                    found[table.get("displayName") or table.get("name", "")] = f"'{quoted}'!{table.get('ref', '')}"
+                    found |= _table_names(tab.name, table)
         return found
+
+
+def _table_names(sheet: str, table: Element) -> dict[str, str]:
+    if (cells := area(table.get("ref", ""))) is None:
+        return {}
+    header_rows, total_rows = index(table.get("headerRowCount", "1")) or 0, index(table.get("totalsRowCount")) or 0
+    columns = [decoded(column.get("name", "")) for column in table.iterfind("{*}tableColumns/{*}tableColumn")]
+    return table_names(
+        sheet, table.get("displayName") or table.get("name", ""), cells, header_rows, total_rows, columns
+    )

@@ -2,15 +2,28 @@
 
 import math
 import struct
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
 from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Grid, Omission, OmissionCode, Reason, SheetCell, Text, Unit, descend
+from unabridged.model import (
+    UNDECODED_FORMULA,
+    Block,
+    Gap,
+    Grid,
+    Omission,
+    OmissionCode,
+    Reason,
+    SheetCell,
+    Text,
+    Unit,
+    descend,
+)
 from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style
 from unabridged.readers.families.sheets.cell_styles import CellStyle, number_formatter, text_style
-from unabridged.readers.families.sheets.markup import Area, Position
+from unabridged.readers.families.sheets.formula_cells import Blanks, RangeFormulas, blank_formula, data_table_formula
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, Area, Position
 from unabridged.readers.families.sheets.number_formats import Formatter, general, general_number
 from unabridged.readers.families.sheets.regions import Row, new_row, rows_of
 from unabridged.readers.families.sheets.rich_text import Font, rich_text
@@ -89,7 +102,9 @@ class StyleFormatters:
 class RowBuilder:
     """Formats the decoded cells of one pass over one sheet, and gathers them into rows."""
 
-    def __init__(self, sheet: str, formats: StyleFormatters, formula_text: FormulaText) -> None:
+    def __init__(self, sheet: str, formats: StyleFormatters, formula_text: FormulaText, blanks: Blanks = None) -> None:
+        self._blanks = blanks
+        self._data_tables = RangeFormulas()
         self.number = 0  # of the row at hand, from 1
         self.faults = CellFaults(sheet)
         self._numbers = formats.numbers
@@ -127,6 +142,19 @@ class RowBuilder:
             raise DamagedError("it has no value, and its formula can't be decoded")
         return column, self._texts(style).show(text), None, formula
 
+    def blank(self, column: int, formula: bytes) -> None:
+        """Takes note of a cell that shows nothing, if it has a formula and those are asked for."""
+        if formula and self._blanks is not None:
+            self._blanks.append(blank_formula((self.number, column), self._formula((self.number, column), formula)))
+
+    def data_table(self, cells: Area, inputs: Sequence[int], *, by_row: bool, by_both: bool) -> None:
+        """Takes note of a data table. `inputs` are the row and column of each of two cells, from 0."""
+        first, second = (
+            reference(row, row, column, column) if row >= 0 and 0 <= column < LAST_COLUMN else "#REF!"
+            for row, column in (inputs[:2], inputs[2:])
+        )
+        self._data_tables.add(cells, data_table_formula(first, second, by_row=by_row, by_both=by_both))
+
     def lost(self, column: int, cause: str) -> None:
         self.faults.lost(cause, (self.number or 1, column))
 
@@ -142,9 +170,11 @@ class RowBuilder:
 
     def _cells(self, filled: list[FilledCell], number: int) -> Iterator[SheetCell]:
         for column, shown, value, formula in filled:
-            yield SheetCell(
-                number, column, shown, value, self._formula_text((number, column), formula) if formula else ""
-            )
+            yield SheetCell(number, column, shown, value, self._formula((number, column), formula))
+
+    def _formula(self, at: Position, stored: bytes) -> str:
+        text = self._formula_text(at, stored) if stored else ""
+        return text or self._data_tables.at(*at) or UNDECODED_FORMULA * bool(stored)
 
 
 def bounds(top: int, bottom: int, left: int, right: int) -> Area:
