@@ -88,7 +88,7 @@ class ChunkLoader:
 
     def _file(self, path: str, options: dict[str, Any]) -> Iterator[ChunkRecord]:
         with api.open(path, **options) as document:
-            all, changes = self.view
+            all, changes = self.view.all, self.view.changes
             chunks = document.chunks(self.max_tokens, tokenizer=self.tokenizer, all=all, changes=changes)
             coverage = document.coverage
         for omission in coverage.omissions:

@@ -4,11 +4,12 @@ A model stacks tables and sets them side by side, so the labels are sought from 
 edges of its region.
 """
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import chain, takewhile
+from itertools import chain, count, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from unabridged.model import SheetCell
@@ -21,6 +22,10 @@ _REACH_ROWS, _TOP_ROWS = 150, 6
 _GAP_ROWS = 3
 #: How many rows above and below tell that a column holds labels.
 _NEAR_ROWS = 3
+#: The most rows from one group's start to the next, and the most cells along a sensitivity table's edge.
+_MOST_GROUP_ROWS, _LONGEST_AXIS = 8, 50
+#: By this share an axis's steps may differ, as rounded ones do.
+_STEP_TOLERANCE = 0.05
 _MOST_ROW_LABELS, _MOST_COLUMN_LABELS = 4, 3
 #: Longer text is a remark, and no heading.
 _LONGEST_HEADING_CHARS = 80
@@ -45,8 +50,11 @@ class _Kind(Enum):
 
 def labels_of(sheet: SheetCells, row: int, column: int) -> CellLabels:
     """The labels of the cell at this place, which may be empty."""
+    if axes := _axes(sheet, row, column):
+        return axes
     left = _row_labels(sheet, row, column)
-    return CellLabels(left, _column_labels(sheet, row, column, left))
+    group = _group_label(sheet, left[0]) if len(left) == 1 else None
+    return CellLabels([group, *left] if group else left, _column_labels(sheet, row, column, left))
 
 
 def _kind(cell: SheetCell | None) -> _Kind:
@@ -70,17 +78,60 @@ def _kind_at(sheet: SheetCells, row: int, column: int) -> _Kind:
     return _kind(sheet.at(row, column))
 
 
+def _axes(sheet: SheetCells, row: int, column: int) -> CellLabels | None:
+    """The labels in a sensitivity table, whose top row and left column are numbers in even steps."""
+
+    def figures(places: Iterable[tuple[int, int]]) -> list[SheetCell]:
+        cells = (sheet.at(*place) for place in islice(places, _LONGEST_AXIS))
+        return [*filter(None, takewhile(lambda cell: _kind(cell) is _Kind.FIGURE, cells))]
+
+    above = figures((at, column) for at in range(row - 1, 0, -1))
+    before = figures((row, at) for at in range(column - 1, 0, -1))
+    if not (above and before):
+        return None
+    top, side = above[-1], before[-1]
+    across = figures((top.row, at) for at in count(side.column + 1))
+    down = figures((at, side.column) for at in count(top.row + 1))
+    corner = [*filter(None, [sheet.at(top.row, side.column)])]
+    if not all(_is_in_steps(axis) and not (corner and _is_in_steps(corner + axis)) for axis in (across, down)):
+        return None
+    if all(_kind_at(sheet, cell.row, side.column - 1) is _Kind.WORDS for cell in down):
+        return None
+    names = sheet.covering(row, side.column - 1), _heading_at(sheet, top.row - 1, column, side.column)
+    left, upper = ([name] if name and _kind(name) is _Kind.WORDS else [] for name in names)
+    return CellLabels([*left, side], [*upper, top])
+
+
+def _is_in_steps(cells: Sequence[SheetCell]) -> bool:
+    numbers = [cell.value for cell in cells if isinstance(cell.value, int | float)]
+    steps = [after - before for before, after in pairwise(numbers)]
+    is_even = len(steps) > 1 and all(step and math.isclose(step, steps[0], rel_tol=_STEP_TOLERANCE) for step in steps)
+    return is_even and len(numbers) == len(cells)
+
+
+def _group_label(sheet: SheetCells, label: SheetCell) -> SheetCell | None:
+    """The label that heads a group of rows, where this one recurs in each group, as "Base case" or "Growth" does."""
+
+    def recurs(cell: SheetCell, step: int) -> bool:
+        others = (sheet.at(cell.row + times * step, cell.column) for times in (-2, -1, 1, 2))
+        return any(map(all, pairwise(other is not None and other.shown == cell.shown for other in others)))
+
+    step = next((step for step in range(1, _MOST_GROUP_ROWS + 1) if recurs(label, step)), 0)
+    above = filter(None, (sheet.at(label.row - up, label.column) for up in range(1, step)))
+    return next((cell for cell in above if _kind(cell) is _Kind.WORDS and not recurs(cell, step)), None)
+
+
 def _row_labels(sheet: SheetCells, row: int, column: int) -> list[SheetCell]:
     """The nearest run of words to the left; or else the date, year or number that the row starts with."""
     cells = sheet.row(row)
     first: SheetCell | None = None
-    for at in range(column - 1, 0, -1):
-        cell = cells.get(at) or _merged_down(sheet, row, at)
+    for at in sheet.columns_before(column):
+        cell = sheet.covering(row, at)
         kind = _kind(cell)
         if cell and kind is _Kind.WORDS:
-            before = (cells.get(left) or _merged_down(sheet, row, left) for left in range(at - 1, 0, -1))
+            before = (sheet.covering(row, left) for left in range(at - 1, 0, -1))
             run = takewhile(lambda one: _kind(one) in (_Kind.WORDS, _Kind.PERIOD), before)
-            names = [one for one in run if one][::-1]
+            names = [one for one in dict.fromkeys(run) if one and one is not cell][::-1]
             if _kind_at(sheet, row, at - len(names) - 1) is _Kind.FIGURE:  # they end the table on the left
                 names = [one for one in names if _kind(one) is _Kind.WORDS]
             return [*names, cell][:_MOST_ROW_LABELS]
@@ -92,12 +143,6 @@ def _row_labels(sheet: SheetCells, row: int, column: int) -> list[SheetCell]:
     if first and _kind(first) is _Kind.PERIOD and _kind_at(sheet, row, first.column + 1) is not _Kind.PERIOD:
         return [first]
     return []
-
-
-def _merged_down(sheet: SheetCells, row: int, column: int) -> SheetCell | None:
-    """The merged cell that reaches down to this empty place."""
-    above = (sheet.at(number, column) for number in range(row - 1, max(row - _REACH_ROWS, 0), -1))
-    return cell if (cell := next(filter(None, above), None)) and cell.row + cell.row_span > row else None
 
 
 def _is_among_periods(sheet: SheetCells, row: int, column: int) -> bool:
@@ -114,7 +159,7 @@ def _holds_labels(sheet: SheetCells, row: int, column: int) -> bool:
 def _column_labels(sheet: SheetCells, row: int, column: int, left: Sequence[SheetCell]) -> list[SheetCell]:
     """The nearest heading above, after those that stand right on top of it."""
     is_words = _kind_at(sheet, row, column) is _Kind.WORDS
-    edge = left[0].column if left else 0
+    edge = left[0].column if left else min((at for at in sheet.row(row) if at < column), default=0)
     top = sheet.region_top(row, column)
     near = range(row - 1, max(row - _REACH_ROWS, 0), -1)
     gap = blanks = 0
@@ -129,14 +174,14 @@ def _column_labels(sheet: SheetCells, row: int, column: int, left: Sequence[Shee
         if (gap >= _GAP_ROWS and not is_period) or (gap and _is_lone_value(sheet, row, column, left, cell)):
             return []
         above = (_heading_at(sheet, at, column, edge) for at in range(number - 1, number - _MOST_COLUMN_LABELS, -1))
-        return [cell, *filter(None, takewhile(bool, above))][::-1]
+        return [*dict.fromkeys([cell, *filter(None, takewhile(bool, above))])][::-1]
     return []
 
 
 def _heading_at(sheet: SheetCells, row: int, column: int, edge: int) -> SheetCell | None:
     """The heading over a column in this row. `edge` is the column of the rows' labels, where a title would start."""
     cells = sheet.row(row)
-    cell = cells.get(column) or next((c for c in cells.values() if c.column < column < c.column + c.column_span), None)
+    cell = sheet.covering(row, column)
     if cell is None or cell.column <= edge or len(cell.shown) > _LONGEST_HEADING_CHARS:
         return None
     kind = _kind(cell)
@@ -156,7 +201,7 @@ def _heading_at(sheet: SheetCells, row: int, column: int, edge: int) -> SheetCel
 
 def _has_figures(sheet: SheetCells, row: int, edge: int, column: int) -> bool:
     """Whether the row has figures in the run of filled cells around this column, as a record has."""
-    for side in (range(column - 1, edge, -1), range(column + 1, column + _REACH_ROWS)):
+    for side in (range(column - 1, edge, -1), count(column + 1)):
         run = takewhile(lambda kind: kind is not _Kind.BLANK, (_kind_at(sheet, row, at) for at in side))
         if _Kind.FIGURE in run:
             return True

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Omission, Role, SheetCell, Span
 
+#: A merged cell is taken to cover no more rows than this, so that its cost is bounded.
+_TALLEST_MERGE_ROWS = 150
+
 
 class Bounds(NamedTuple):
     """The first and last row and column of a range. They count from 1."""
@@ -32,7 +35,10 @@ class SheetCells:
         self.doubts: list[Doubt] = []
         self._grids: dict[int, list[Grid]] = defaultdict(list)  # by row
         self._tops: dict[int, int] = {}  # the first row of each grid's region, by the grid's id
-        self._made: set[int] = set()
+        self._columns: set[int] = set()
+        self._merged: dict[int, list[SheetCell]] = defaultdict(list)  # by each row that they reach
+        self._made: set[int] = set()  # the ids of the grids whose cells are at hand
+        self._reached: set[int] = set()  # the rows for which all merges from above are known
         self._cells: dict[int, dict[int, SheetCell]] = defaultdict(dict)
         for block in blocks:
             if isinstance(block, Grid):
@@ -50,10 +56,27 @@ class SheetCells:
                 self._made.add(id(grid))
                 for cell in grid.cells():
                     self._cells[cell.row][cell.column] = cell
+                    if cell.row_span > 1 or cell.column_span > 1:
+                        for reached in range(cell.row, cell.row + min(cell.row_span, _TALLEST_MERGE_ROWS)):
+                            self._merged[reached].append(cell)
         return self._cells.get(number, {})
 
     def at(self, row: int, column: int) -> SheetCell | None:
         return self.row(row).get(column)
+
+    def covering(self, row: int, column: int) -> SheetCell | None:
+        """The cell at this place, or the merged cell that covers it."""
+        if cell := self.at(row, column):
+            return cell
+        if row not in self._reached:
+            self._reached.add(row)
+            for above in range(row - _TALLEST_MERGE_ROWS, row):
+                self.row(above)
+        return next((one for one in self._merged.get(row, ()) if 0 <= column - one.column < one.column_span), None)
+
+    def columns_before(self, column: int) -> list[int]:
+        """The columns left of this one that have any cell, nearest first."""
+        return sorted((at for at in self._columns if at < column), reverse=True)
 
     def region_top(self, row: int, column: int) -> int:
         """The first row of the table that holds this place, or else its own."""
@@ -75,6 +98,7 @@ class SheetCells:
         self.is_hidden |= grid.role is Role.HIDDEN
         self.hidden_rows |= grid.hidden_rows
         self.hidden_columns |= grid.hidden_columns
+        self._columns.update(grid.columns)
         self.spans.update(grid.spans)
         self._tops[id(grid)] = grid.header[0] if grid.header else grid.numbers[0]
         for number in grid.numbers:

@@ -323,7 +323,8 @@ class FastRows:
                     self._formula((int(number), column), formula)
             elif ' ref="' in formula:
                 attributes = dict(_ATTRIBUTE.findall(formula.partition(">")[0]))
-                self._reader.learn_range(self._formula((int(number), column), formula), attributes)
+                at = int(number), column
+                self._reader.learn_range(at, self._formula(at, formula), attributes)
 
     def _formula(self, at: Position, markup: str) -> str:
         attributes, _, text = markup.partition(">")

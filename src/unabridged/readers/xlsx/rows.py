@@ -106,7 +106,7 @@ class RowReader:
             type, stored = INLINE, inline
         formula = self.formulas.read(at, inside["f"].text or "", inside["f"].get("si")) if "f" in inside else ""
         if "f" in inside:
-            self.learn_range(formula, dict(inside["f"].items()))
+            self.learn_range(at, formula, dict(inside["f"].items()))
         if not stored.strip():
             if "f" not in inside or (type == CACHED_TEXT and "v" in inside):
                 return self._blank(at, formula, "f" in inside)
@@ -125,7 +125,7 @@ class RowReader:
             return self._blank(at, formula, "f" in inside)
         return SheetCell(*at, shown, stored_value(type, stored, shown), self.formula_at(at, formula, "f" in inside))
 
-    def learn_range(self, formula: str, attributes: Mapping[str, str]) -> None:
+    def learn_range(self, at: Position, formula: str, attributes: Mapping[str, str]) -> None:
         """Records a formula that fills a range (18.18.6)."""
         if (kind := attributes.get("t")) == "dataTable":
             by_row, by_both = (TRUTH.get(attributes.get(name, ""), False) for name in ("dtr", "dt2D"))
@@ -133,8 +133,8 @@ class RowReader:
                 "#REF!" if TRUTH.get(attributes.get(f"del{n}", "")) else attributes.get(f"r{n}", "") for n in "12"
             )
             formula = data_table_formula(*inputs, by_row=by_row, by_both=by_both)
-        if kind in ("array", "dataTable"):
-            self.ranges.add(area(attributes.get("ref", "")), formula)
+        if kind in ("array", "dataTable") and (cells := area(attributes.get("ref", ""))) and cells[:2] == at:
+            self.ranges.add(cells, formula)
 
     def formula_at(self, at: Position, own: str, has_element: bool) -> str:
         """A cell's own formula, or else that of the range which it lies in."""
