@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         EncryptedError,
         InputError,
         LimitError,
+        QueryError,
         UnabridgedError,
         UnsafeError,
         UnsupportedError,
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from unabridged.limits import Limits
     from unabridged.model import Doubt, Omission, OmissionCode
     from unabridged.query.table import DataTable
+    from unabridged.query.results import QueryResult
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
     from unabridged.retrieval.hits import Hit, Hits, Unsearched
@@ -46,10 +48,11 @@ _NAMES = {
     "document.document": "Document Part",
     "document.figures": "DocumentFigure",
     "errors": "AddressError CursorError DamagedError EncryptedError InputError "
-    "LimitError UnabridgedError UnsafeError UnsupportedError UsageError",
+    "LimitError QueryError UnabridgedError UnsafeError UnsupportedError UsageError",
     "limits": "Limits",
     "model": "Doubt Omission OmissionCode",
     "query.table": "DataTable",
+    "query.results": "QueryResult",
     "render.outline": "Outline",
     "render.window": "Window",
     "retrieval.hits": "Hit Hits Unsearched",
@@ -79,6 +82,8 @@ __all__ = [
     "OmissionCode",
     "Outline",
     "Part",
+    "QueryError",
+    "QueryResult",
     "Report",
     "Status",
     "Tally",

@@ -74,6 +74,10 @@ class AddressError(UsageError, LookupError):
     """The document has no such part or address."""
 
 
+class QueryError(UsageError):
+    """The SQL is malformed, names what the document lacks, or does more than read."""
+
+
 class CursorError(UsageError):
     """The cursor is malformed, or was made for other bytes or other options."""
 

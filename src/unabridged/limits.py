@@ -52,12 +52,18 @@ class Limits:
     drawn_characters: int = 500_000
     #: The time for the caller's vision model to describe one figure. A hosted one takes 2 to 20 seconds.
     describe_seconds: int = 120
+    #: The time for one query's SQL, once the tables are read. Grouping a million rows takes about two seconds.
+    query_seconds: int = 10
+    #: The rows of a query's result. Further ones are left out, and the result says so.
+    query_rows: int = 100_000
+    #: The memory in which a query sorts and groups, beside that of its tables; and that of its result.
+    query_bytes: int = 256 * MIB
 
     def check(self, name: str, found: int, what: str) -> None:
         """Refuse when `found` is past the limit called `name`. `what` says what was measured."""
         limit: int = getattr(self, name)
         if found > limit:
-            raise _past_limit(f"{what} is {found:,}, past the limit of {limit:,}", name, found)
+            raise past_limit(f"{what} is {found:,}, past the limit of {limit:,}", name, found)
 
     def check_unpacking(self, unpacked: int, packed: int, what: str) -> None:
         """Refuse what unpacks to too many bytes, or expands too much."""
@@ -78,7 +84,7 @@ def deepest(limits: Limits, usual: int) -> int:
 def too_deep(what: str, limits: Limits, usual: int = XML_DEPTH) -> LimitError:
     """The error for markup that nests too deeply. `what` is a clause, such as "it nests its tables"."""
     cause = f"{what} more than {deepest(limits, usual):,} deep, which is all that nesting={limits.nesting} allows"
-    return _past_limit(cause, "nesting")
+    return past_limit(cause, "nesting")
 
 
 def make_room_to_nest(limits: Limits) -> None:
@@ -87,6 +93,7 @@ def make_room_to_nest(limits: Limits) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _CALLS_PER_ELEMENT * min(limits.nesting, HUGE_XML_DEPTH)))
 
 
-def _past_limit(cause: str, name: str, needed: int = 0) -> LimitError:
+def past_limit(cause: str, name: str, needed: int = 0) -> LimitError:
+    """The error for what is past the limit called `name`. `cause` is a clause."""
     advice = f"If you trust the file, raise it: --limit {name}=N, or Limits({name}=N)."
     return LimitError(f"{cause}. {advice}", remedy=Remedy(Option.LIMIT, name, needed))

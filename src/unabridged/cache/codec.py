@@ -129,6 +129,10 @@ def _type_named(name: str) -> Any:
         from unabridged.render import outline
 
         return getattr(outline, name)
+    if name in ("Catalogue", "QueryTable", "QueryColumn"):
+        from unabridged.query import catalogue
+
+        return getattr(catalogue, name)
     for module in (model, ocr):
         if isinstance(found := vars(module).get(name), type) and found.__module__ == module.__name__:
             return found

@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from unabridged.cache import codec
-from unabridged.cache.codec import Unusable, record
+from unabridged.cache.codec import Unusable, read_record, record
 from unabridged.cache.entry import CacheEntry
 from unabridged.cache.folder import CacheFolder
 from unabridged.cache.pack import Closing, Pack, PackWriter, weight_of
@@ -25,6 +25,7 @@ from unabridged.render.window import Pager, Window
 
 if TYPE_CHECKING:
     from unabridged.find import Index
+    from unabridged.query.catalogue import Database
     from unabridged.retrieval.index import ChunkIndex
 
 T = TypeVar("T")
@@ -84,7 +85,7 @@ class CachedSession(Session):
             return work()
 
     def _start(self) -> None:
-        self.is_cached = not self._keeps_only_ocr and self._entry.exists("blocks", "outline", "index")
+        self.is_cached = not self._keeps_only_ocr and self._entry.exists("blocks", "outline", "index", "tables")
         if not self.is_cached:
             super()._start()
 
@@ -131,6 +132,17 @@ class CachedSession(Session):
         if self._pack:
             self._entry.write(item, [record(index.database, compress=False)])
         return index
+
+    def _make_database(self) -> "Database":
+        from unabridged.query.catalogue import Database
+
+        if not self._keeps_only_ocr and (file := self._entry.open("tables")):
+            with file, suppress(Unusable):
+                return Database(codec.loads(read_record(file)), read_record(file, file.tell()))
+        database = self.with_cached_ocr(super()._make_database)
+        if not (self._keeps_only_ocr or self._is_spoiled()):
+            self._entry.write("tables", [record(codec.dumps(database.catalogue)), record(database.image, compress=False)])
+        return database
 
     def _outline_fields(self) -> list[Any]:
         if not self._keeps_only_ocr and (data := self._entry.get("outline")):

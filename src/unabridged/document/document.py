@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from unabridged.chunks import Chunk, Tokenizer
     from unabridged.find import Matches
     from unabridged.query.table import DataTable
+    from unabridged.query.results import QueryResult
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
     from unabridged.retrieval.hits import Hits
@@ -155,6 +156,13 @@ class Document:
 
         with self.session.reading():
             return list(iter_tables(self.session))
+    def query(self, sql: str) -> "QueryResult":
+        """The answer to one SELECT on the tables, in SQLite's SQL. The first call reads the whole document."""
+        from unabridged.query.results import run
+        from unabridged.query.statement import Statement
+
+        statement = Statement(sql)
+        return run(self.session.database, statement, self.session.source.options.limits)
 
     def chunks(
         self, max_tokens: int = 512, *, tokenizer: "Tokenizer | None" = None, all: bool = False, changes: bool = False

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from unabridged.cache.folder import CacheFolder
     from unabridged.cache.pack import Closing
     from unabridged.find import Index
+    from unabridged.query.catalogue import Database
     from unabridged.render.outline import Outline, OutlineHeading, OutlinePart
     from unabridged.render.selection import PartLike
     from unabridged.render.window import Pager, Window
@@ -251,6 +252,12 @@ class Session:
                 self._chunk_indexes[view] = self._make_chunk_index(view)
         return self._chunk_indexes[view].candidates(question, limit)
 
+    @cached_property
+    def database(self) -> "Database":
+        """What `query` reads."""
+        with self.reading():
+            return self._make_database()
+
     def outline(self) -> "Outline":
         from unabridged.render.outline import Outline
 
@@ -291,6 +298,11 @@ class Session:
         from unabridged.retrieval.index import ChunkIndex
 
         return ChunkIndex.of(self, view)
+
+    def _make_database(self) -> "Database":
+        from unabridged.query.database import database_of
+
+        return database_of(self, lambda: self.coverage)
 
     def _outline_fields(self) -> list[Any]:
         """The fields of an outline that take reading."""

@@ -465,9 +465,55 @@ class Check(Struct, tag_field="type", tag="check"):
     changed: list[Changed]
 
 
+class QueryColumn(Struct):
+    """A column as SQL names it. samples has its first distinct values, and has_more says whether there are others.
+
+    For a mixed column, numbers names the column that has its numbers.
+    """
+
+    name: str
+    type: str
+    samples: list[str | int | float]
+    has_more: bool
+    numbers: str
+
+
+class QueryTable(Struct):
+    """A table as SQL names it. notes has its units. total_count of its rows are totals."""
+
+    name: str
+    address: str
+    caption: str
+    notes: list[str]
+    doubts: list[Doubt]
+    row_count: int
+    total_count: int
+    columns: list[QueryColumn]
+
+
+class Catalogue(Struct, tag_field="type", tag="tables"):
+    """The tables that SQL can read. unread has the losses, among which there may be others."""
+
+    version: Version
+    tables: list[QueryTable]
+    unread: list[Omission]
+
+
+class QueryResult(Struct, tag_field="type", tag="query"):
+    """The answer to a query, and the tables that it read. cut names the limit that left out rows, if one did."""
+
+    version: Version
+    columns: list[str]
+    rows: list[list[str | int | float | None]]
+    cut: str
+    tables: list[QueryTable]
+    warnings: list[str]
+    unread: list[Omission]
+
+
 def json_schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"unabridged JSON, version {VERSION}",
-        **msgspec.json.schema(Document | Outline | Window | Matches | Check),
+        **msgspec.json.schema(Document | Outline | Window | Matches | Check | Catalogue | QueryResult),
     }

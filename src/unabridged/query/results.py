@@ -1,0 +1,129 @@
+"""Runs a query in the process of `engine.py`, and makes a result or an error of its reply."""
+
+import marshal
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from unabridged.errors import QueryError
+from unabridged.limits import Limits, past_limit
+from unabridged.model import Omission
+from unabridged.query.catalogue import ADDRESS, CATALOGUE, CATALOGUE_COLUMNS, DATES, MIXED, TEXT, TOTAL, Database, QueryTable, folded, listed, quoted
+from unabridged.query.statement import Statement, kept_as_text
+
+_ENGINE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "engine.py")
+#: How long the engine outlives its deadline if nobody is left to end it.
+_GRACE_SECONDS = 2
+#: More than any timer or SQLite's heap limit takes.
+_MOST_SECONDS, _MOST_BYTES = 10**6, 2**62
+#: The aggregates that a total row spoils.
+_AGGREGATES = frozenset({"sum", "total", "avg", "count", "min", "max"})
+_MOST_CHOICES_CHARS = 1200
+_MOST_NAME_CHARS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class QueryResult:
+    """The answer to a query, and what a citation of it needs."""
+
+    columns: list[str]
+    rows: list[tuple[int | float | str | None, ...]]
+    #: The name of the limit that left out further rows. It is empty if these are all.
+    cut: str
+    #: The tables that the SQL read.
+    tables: Sequence[QueryTable]
+    #: Why the answer may not be what was meant, as sentences.
+    warnings: Sequence[str]
+    #: What the document holds and no table does, since it could not be read.
+    unread: Sequence[Omission]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result in the form that `unabridged schema` describes."""
+        from unabridged.render import json, schema
+
+        return json.published(schema.QueryResult, self)
+
+
+def run(database: Database, statement: Statement, limits: Limits) -> QueryResult:
+    """The statement's result."""
+    reply = _reply(database.image, statement.sql, limits)
+    read: dict[str, set[str]] = {}
+    for name, column in reply["read"]:
+        read.setdefault(folded(name), set()).add(column)
+    tables = [table for table in database.catalogue.tables if folded(table.name) in read]
+    used = [column for table in tables for column in table.columns if column.name in read[folded(table.name)]]
+    mixed = [column for column in used if column.type == MIXED and folded(column.name) in statement.names]
+    warnings = list(dict.fromkeys(map(kept_as_text, mixed)))
+    if text := reply.get("not_a_number"):
+        advice = " ".join(warnings) or "Use a column of numbers, or cast(x as real) where the text is only digits."
+        raise QueryError(f"sum, total and avg need numbers, and met the text {text[0]!r}. {advice}")
+    if "error" in reply:
+        raise QueryError(_explained(reply["error"], statement, database.catalogue.tables))
+    numeric = {folded(column.name) for column in used if column.type not in (TEXT, MIXED, *DATES)}
+    statement.check_arithmetic(column for column in used if folded(column.name) not in numeric)
+    if TOTAL not in statement.names and _AGGREGATES & reply["called"]:
+        warnings += [_counted_twice(table) for table in tables if table.total_count]
+    columns = list(map(statement.as_written, reply["columns"]))
+    return QueryResult(columns, reply["rows"], reply["cut"], tables, warnings, database.catalogue.unread)
+
+
+def _reply(image: bytes, sql: str, limits: Limits) -> dict[str, Any]:
+    seconds, memory = min(limits.query_seconds, _MOST_SECONDS), min(limits.query_bytes, _MOST_BYTES)
+    request = (seconds + _GRACE_SECONDS, image, sql, limits.query_rows, memory)
+    program = [sys.executable, "-I", "-S", _ENGINE]
+    try:
+        ended = subprocess.run(program, input=marshal.dumps(request), capture_output=True, timeout=seconds, check=False)
+    except subprocess.TimeoutExpired:
+        raise past_limit(f"the query took longer than the limit of {seconds:,} s", "query_seconds") from None
+    except OSError as error:
+        raise QueryError(f"SQL runs in a Python process of its own, which could not be started: {error}.") from error
+    if ended.returncode or not ended.stdout:
+        cause = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"status {ended.returncode}"
+        raise QueryError(f"the process that ran the SQL failed: {cause}.")
+    reply: dict[str, Any] = marshal.loads(ended.stdout)
+    if "out_of_memory" in reply:
+        raise past_limit(f"the query needs more memory than the limit of {memory:,} bytes", "query_bytes")
+    return reply
+
+
+def _counted_twice(table: QueryTable) -> str:
+    rows = "1 total row" if table.total_count == 1 else f"{table.total_count:,} total rows"
+    return f"{quoted(table.name)} has {rows}, which the SQL does not leave out. To do so, add: where not {TOTAL}."
+
+
+def _explained(error: str, statement: Statement, tables: Sequence[QueryTable]) -> str:
+    """SQLite's error, with the next step."""
+    message = statement.as_written(error)[:_MOST_NAME_CHARS]
+    fault, _, name = message.partition(": ")
+    if fault == "no such table":
+        if not tables:
+            return f"there is no table {quoted(name)}, since the document has no tables."
+        choices = _nearest(name, [table.name for table in tables], _MOST_CHOICES_CHARS)
+        return f"there is no table {quoted(name)}. The tables are {choices}. The table {CATALOGUE} describes them."
+    if fault == "no such column":
+        known = {table.name: [*(column.name for column in table.columns), ADDRESS, TOTAL] for table in tables}
+        known[CATALOGUE] = list(CATALOGUE_COLUMNS)
+        named = [table for table in known if folded(table) in statement.names]
+        room = _MOST_CHOICES_CHARS // max(len(named), 1)
+        choices = "".join(f" {quoted(table)} has {_nearest(name, known[table], room)}." for table in named)
+        return f"there is no column {quoted(name)}.{choices} Names take \"double quotes\", and text 'single' ones."
+    if "not authorized" in message or "may not be modified" in message:
+        return "the SQL may only read the document's tables."
+    hint = ' A name with a space or a sign takes "double quotes".' if "syntax error" in message else ""
+    return f"SQLite can't run this: {message.removesuffix('.')}.{hint}"
+
+
+def _nearest(wrong: str, names: Sequence[str], most_chars: int) -> str:
+    """As many names as fit, with those most like the wrong one first."""
+    from difflib import SequenceMatcher
+
+    wrong = wrong.casefold()
+
+    def likeness(name: str) -> float:
+        name = name.casefold()[:_MOST_NAME_CHARS]
+        return (wrong in name) + SequenceMatcher(None, wrong, name).ratio()
+
+    return listed(list(map(quoted, sorted(names, key=likeness, reverse=True))), most_chars)
