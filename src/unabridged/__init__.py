@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from unabridged.find import Match, Matches
     from unabridged.limits import Limits
     from unabridged.model import Doubt, Omission, OmissionCode
-    from unabridged.query.table import DataTable
     from unabridged.query.results import QueryResult
+    from unabridged.query.table import DataTable
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
     from unabridged.retrieval.hits import Hit, Hits, Unsearched

@@ -51,7 +51,7 @@ def test_markdown_is_bounded_and_says_what_it_leaves_out(run, columns):
 def test_without_sql_the_tables_are_listed(run):
     assert run()[1].splitlines()[2:] == [
         '- "Stock" at Stock!A1:B4 (3 rows, 1 of them totals)',
-        "  \"Depot\" text ('Quay', 'Hill', 'Total'), \"Pallets\" number (9, -4, 5)",
+        "  \"Depot\" text ('Quay', 'Hill', 'Total'), \"Pallets\" integer (9, -4, 5)",
     ]
     (table,) = json.loads(run("--json")[1])["tables"]
     assert (table["name"], table["row_count"], table["columns"][1]["samples"]) == ("Stock", 3, [9, -4, 5])

@@ -17,7 +17,11 @@ SALES = [
     ["Chile", 2, 2, 8, None],
     ["Total", 10, 6, 16, None],
 ]
-MIXED = b'Item,Amount,Day\nRent,"1,200",2024-01-31\nRefund,(300),2024-02-01\nFee,90,2024-03-05\nTax,see below,2024-03-06\nToll,ask Ann,2024-03-07\n'
+MIXED = (
+    b'Item,Amount,Day\nRent,"1,200",2024-01-31\nRefund,(300),2024-02-01\n'
+    b"Fee,90,2024-03-05\nTax,see below,2024-03-06\n"
+    b"Toll,ask Ann,2024-03-07\n"
+)
 ENDLESS = "with recursive n(i) as (select 1 union all select i + 1 from n) "
 
 
@@ -54,7 +58,10 @@ def test_a_row_has_its_address_and_says_whether_it_is_a_total():
         ("select sum(distinct Revenue) from Sales", [(28,)]),
         (ENDLESS + "select sum(0.01) from (select i from n limit 5000)", [(50.0,)]),
         ("select sum(Profit) over (rows 1 preceding) from Sales", [(1,), (4,), (5,), (8,)]),
-        ("select sum(Price) over (rows between 1 preceding and 1 preceding) from Sales", [(None,), (0.1,), (0.2,), (None,)]),
+        (
+            "select sum(Price) over (rows between 1 preceding and 1 preceding) from Sales",
+            [(None,), (0.1,), (0.2,), (None,)],
+        ),
         ("with best as (select max(Profit) p from Sales) select p from best", [(6,)]),
         ("select lower(Country), upper('é') from Sales where Country like 'öst_r%'", [("österreich", "É")]),
         ("select value from json_each('[7]')", [(7,)]),
@@ -77,7 +84,7 @@ def test_an_aggregate_over_total_rows_says_so():
 
 
 def test_a_misspelt_quoted_column_is_an_error_that_lists_the_nearest_first():
-    with pytest.raises(QueryError, match='no column "Unit Sold". "Sales" has "Units Sold", .*"Country"'):
+    with pytest.raises(QueryError, match=r'no column "Unit Sold". "Sales" has "Units Sold", .*"Country"'):
         query('select count(*) from Sales where "Unit Sold" > 1')
 
 
@@ -100,6 +107,7 @@ def test_a_wrong_table_is_an_error_that_lists_some_of_the_right_ones():
         "select sum(Amount * 2) from TABLE",
         "select max(Amount) from TABLE",
         "select Item from TABLE order by Amount",
+        "select sum(Amount) filter (where Item > 'R') over () from TABLE",
         "select round(Amount) from TABLE",
         "select cast(Amount as real) from TABLE",
     ],
@@ -163,7 +171,7 @@ def test_a_query_ends_at_its_deadline(sql):
     "sql",
     [
         ENDLESS + "select randomblob(1000) from n order by 1",
-        ENDLESS + "select group_concat(hex(randomblob(1000))) from n",
+        ENDLESS + "select group_concat(hex(randomblob(1000))) from (select i from n limit 9000)",
         "with recursive n(i) as (select 1 union select randomblob(1000) from n) select count(*) from n",
         "select hex(zeroblob(50000000))",
     ],
@@ -195,5 +203,8 @@ def test_names_from_the_document_stay_text():
 
 
 def test_a_table_too_wide_for_sqlite_goes_on_in_another():
-    data = book(Wide=[[f"c{n}" for n in range(2100)], list(range(2100)), list(range(1, 2101))])
-    assert query("select c5, c2099 from Wide join Wide_from_1999 on Wide.rowid = Wide_from_1999.rowid", data).rows == [(5, 2099), (6, 2100)]
+    data = book(Wide=[[f"c{n}" for n in range(2100)], *([n + half for n in range(2100)] for half in (0.5, 1.5))])
+    assert query("select c5, c2099 from Wide join Wide_from_1999 on Wide.rowid = Wide_from_1999.rowid", data).rows == [
+        (5.5, 2099.5),
+        (6.5, 2100.5),
+    ]

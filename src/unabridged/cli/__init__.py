@@ -19,7 +19,20 @@ if TYPE_CHECKING:
     from unabridged.cli.arguments import Parser
 
 #: Each adds the command of its name, and may add others.
-_MODULES = ("read", "outline", "find", "search", "query", "check", "view", "ingest", "store", "readers", "template", "mcp")
+_MODULES = (
+    "read",
+    "outline",
+    "find",
+    "search",
+    "query",
+    "check",
+    "view",
+    "ingest",
+    "store",
+    "readers",
+    "template",
+    "mcp",
+)
 
 
 def build_parser(command: str = "") -> "Parser":

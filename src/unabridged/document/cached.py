@@ -141,7 +141,9 @@ class CachedSession(Session):
                 return Database(codec.loads(read_record(file)), read_record(file, file.tell()))
         database = self.with_cached_ocr(super()._make_database)
         if not (self._keeps_only_ocr or self._is_spoiled()):
-            self._entry.write("tables", [record(codec.dumps(database.catalogue)), record(database.image, compress=False)])
+            self._entry.write(
+                "tables", [record(codec.dumps(database.catalogue)), record(database.image, compress=False)]
+            )
         return database
 
     def _outline_fields(self) -> list[Any]:

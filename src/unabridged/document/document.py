@@ -23,8 +23,8 @@ from unabridged.source import Input, label_of
 if TYPE_CHECKING:
     from unabridged.chunks import Chunk, Tokenizer
     from unabridged.find import Matches
-    from unabridged.query.table import DataTable
     from unabridged.query.results import QueryResult
+    from unabridged.query.table import DataTable
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
     from unabridged.retrieval.hits import Hits
@@ -156,6 +156,7 @@ class Document:
 
         with self.session.reading():
             return list(iter_tables(self.session))
+
     def query(self, sql: str) -> "QueryResult":
         """The answer to one SELECT on the tables, in SQLite's SQL. The first call reads the whole document."""
         from unabridged.query.results import run

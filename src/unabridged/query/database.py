@@ -9,7 +9,21 @@ from typing import Any
 from unabridged.coverage.ledger import Coverage
 from unabridged.errors import LimitError
 from unabridged.model import Reason
-from unabridged.query.catalogue import ADDRESS, CATALOGUE, CATALOGUE_COLUMNS, DATES, MIXED, TEXT, TOTAL, Catalogue, Database, QueryColumn, QueryTable, folded, quoted
+from unabridged.query.catalogue import (
+    ADDRESS,
+    CATALOGUE,
+    CATALOGUE_COLUMNS,
+    DATES,
+    MIXED,
+    TEXT,
+    TOTAL,
+    Catalogue,
+    Database,
+    QueryColumn,
+    QueryTable,
+    folded,
+    quoted,
+)
 from unabridged.query.table import DataTable
 from unabridged.query.tables import TableSource, iter_tables
 

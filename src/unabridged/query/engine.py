@@ -106,15 +106,16 @@ def _like_in_any_case() -> Callable[..., Value]:
     return like
 
 
-def _connect(image: bytes, sql: str, memory: int) -> sqlite3.Connection:
+def _connect(image: bytes, sql: str, exact_sums: bool, memory: int) -> sqlite3.Connection:
     connection = sqlite3.connect(":memory:", isolation_level=None)
     connection.deserialize(image)
     connection.execute("SELECT * FROM json_each('1'), json_tree('1')")  # their first use counts as a change of schema
     for setting in ("temp_store = MEMORY", "query_only = ON", f"hard_heap_limit = {len(image) + memory}"):
         connection.execute(f"PRAGMA {setting}")
     connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-    for name, aggregate in {"sum": _Sum, "total": _Total, "avg": _Average}.items():
-        connection.create_window_function(name, 1, aggregate)  # type: ignore[arg-type]
+    aggregates = {"sum": _Sum, "total": _Total, "avg": _Average} if exact_sums else {}
+    for name, aggregate in aggregates.items():
+        connection.create_window_function(name, 1, aggregate)
     for name, function in {"lower": _on_text(str.lower), "upper": _on_text(str.upper)}.items():
         connection.create_function(name, 1, function, deterministic=True)
     for count in () if sql.isascii() else (2, 3):
@@ -122,7 +123,7 @@ def _connect(image: bytes, sql: str, memory: int) -> sqlite3.Connection:
     return connection
 
 
-def answer(image: bytes, sql: str, most_rows: int, memory: int) -> dict[str, object]:
+def answer(image: bytes, sql: str, exact_sums: bool, most_rows: int, memory: int) -> dict[str, object]:
     """The statement's rows or its error, and the columns and functions that it uses."""
     read: dict[tuple[str, str], None] = {}
     called: set[str] = set()
@@ -132,12 +133,14 @@ def answer(image: bytes, sql: str, most_rows: int, memory: int) -> dict[str, obj
             read[first or "", second or ""] = None
         elif action == sqlite3.SQLITE_FUNCTION:
             called.add(second or "")
-        return sqlite3.SQLITE_OK if action in _READING and called.isdisjoint(_FORBIDDEN_FUNCTIONS) else sqlite3.SQLITE_DENY
+        return (
+            sqlite3.SQLITE_OK if action in _READING and called.isdisjoint(_FORBIDDEN_FUNCTIONS) else sqlite3.SQLITE_DENY
+        )
 
     rows: list[tuple[Value, ...]] = []
     cut, size = "", 0
     try:
-        connection = _connect(image, sql, memory)
+        connection = _connect(image, sql, exact_sums, memory)
         connection.set_authorizer(authorize)
         cursor = connection.execute(sql)
         for row in cursor:

@@ -11,7 +11,20 @@ from typing import Any
 from unabridged.errors import QueryError
 from unabridged.limits import Limits, past_limit
 from unabridged.model import Omission
-from unabridged.query.catalogue import ADDRESS, CATALOGUE, CATALOGUE_COLUMNS, DATES, MIXED, TEXT, TOTAL, Database, QueryTable, folded, listed, quoted
+from unabridged.query.catalogue import (
+    ADDRESS,
+    CATALOGUE,
+    CATALOGUE_COLUMNS,
+    DATES,
+    MIXED,
+    TEXT,
+    TOTAL,
+    Database,
+    QueryTable,
+    folded,
+    listed,
+    quoted,
+)
 from unabridged.query.statement import Statement, kept_as_text
 
 _ENGINE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "engine.py")
@@ -49,7 +62,7 @@ class QueryResult:
 
 def run(database: Database, statement: Statement, limits: Limits) -> QueryResult:
     """The statement's result."""
-    reply = _reply(database.image, statement.sql, limits)
+    reply = _reply(database.image, statement, limits)
     read: dict[str, set[str]] = {}
     for name, column in reply["read"]:
         read.setdefault(folded(name), set()).add(column)
@@ -70,9 +83,11 @@ def run(database: Database, statement: Statement, limits: Limits) -> QueryResult
     return QueryResult(columns, reply["rows"], reply["cut"], tables, warnings, database.catalogue.unread)
 
 
-def _reply(image: bytes, sql: str, limits: Limits) -> dict[str, Any]:
+def _reply(image: bytes, statement: Statement, limits: Limits) -> dict[str, Any]:
     seconds, memory = min(limits.query_seconds, _MOST_SECONDS), min(limits.query_bytes, _MOST_BYTES)
-    request = (seconds + _GRACE_SECONDS, image, sql, limits.query_rows, memory)
+    # Python's sqlite3 crashes if a window function of ours is asked for its value before its first row.
+    exact_sums = not statement.may_have_empty_frame()
+    request = (seconds + _GRACE_SECONDS, image, statement.sql, exact_sums, limits.query_rows, memory)
     program = [sys.executable, "-I", "-S", _ENGINE]
     try:
         ended = subprocess.run(program, input=marshal.dumps(request), capture_output=True, timeout=seconds, check=False)

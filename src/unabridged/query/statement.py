@@ -18,7 +18,7 @@ _REAL_DIVISION = "*1.0/*real*//"
 _ARITHMETIC = frozenset("+-*/%")
 _ORDERING = frozenset({"<", "<=", ">", ">=", "between"})
 _EQUALITY = frozenset({"=", "==", "<>", "!=", "in"})
-_NUMERIC_FUNCTIONS = frozenset({"abs", "round", "sign", "sqrt", "pow", "power", "ln", "log", "exp", "floor", "ceil"})
+_NUMERIC_FUNCTIONS = frozenset({"sum", "total", "avg", "abs", "round", "sqrt", "pow", "power", "ln", "floor", "ceil"})
 _NUMERIC_TYPES = frozenset({"real", "float", "double", "numeric", "decimal", "int", "integer"})
 _ONLY_READING = "only one SELECT can be run, with or without WITH. The tables can't be changed."
 #: How many tokens on either side of a column tell how it is used.
@@ -51,6 +51,11 @@ class Statement:
         for new, original in self._originals.items():
             text = text.replace(new, original)
         return text
+
+    def may_have_empty_frame(self) -> bool:
+        """Whether it has a window whose frame may lack even the current row."""
+        signs = r"\b(filter \(|exclude|following and|and \S+ preceding|\) preceding)"
+        return "over" in self._tokens and bool(re.search(signs, " ".join(self._tokens)))
 
     def check_arithmetic(self, columns: Iterable[QueryColumn]) -> None:
         """Refuse the use as a number of any of these columns, which hold text or dates."""

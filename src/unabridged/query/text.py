@@ -5,7 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.model import Omission
-from unabridged.query.catalogue import ADDRESS, CATALOGUE, CATALOGUE_COLUMNS, MIXED, TEXT, TOTAL, Catalogue, QueryColumn, QueryTable, listed, quoted
+from unabridged.query.catalogue import (
+    ADDRESS,
+    CATALOGUE,
+    CATALOGUE_COLUMNS,
+    MIXED,
+    TEXT,
+    TOTAL,
+    Catalogue,
+    QueryColumn,
+    QueryTable,
+    listed,
+    quoted,
+)
 from unabridged.render import escape, phrases
 from unabridged.render.phrases import COMMAND_LINE, Wording
 
@@ -29,7 +41,13 @@ class _Detail(NamedTuple):
 
 
 #: The list has the first of these at which it fits.
-_DETAILS = (_Detail(300, 10**6, 400), _Detail(200, 3000, 120), _Detail(120, 600, 60), _Detail(80, 160, 0), _Detail(60, 0, 0))
+_DETAILS = (
+    _Detail(300, 10**6, 400),
+    _Detail(200, 3000, 120),
+    _Detail(120, 600, 60),
+    _Detail(80, 160, 0),
+    _Detail(60, 0, 0),
+)
 _HOW_TO_WRITE = (
     f"Write one SQLite SELECT. Every row also has `{ADDRESS}`, to cite it, and `{TOTAL}`, which is 1 in a total row. "
     "`/` never rounds."
@@ -63,7 +81,9 @@ def remarks(result: "QueryResult", wording: Wording = COMMAND_LINE) -> list[str]
     """What a reader of the rows must know, as lines of plain text."""
     lines = [f"Warning: {warning}" for warning in result.warnings]
     if result.cut:
-        lines.insert(0, f"Cut: the query has more than these {len(result.rows):,} rows, which the limit {result.cut} allows.")
+        lines.insert(
+            0, f"Cut: the query has more than these {len(result.rows):,} rows, which the limit {result.cut} allows."
+        )
     lines += _unread(result.unread)
     for table in result.tables:
         lines.append(f"From {_title(table, _DETAILS[0].caption)}")
