@@ -156,3 +156,10 @@ def test_further_table_in_a_region_has_its_own_title():
     assert texts(sheet, "a.csv", 80)[-1].startswith(
         "Shipped\n\n|  | A | B |\n| --- | --- | --- |\n| 7 | Port | Tons |\n"
     )
+
+
+def test_header_of_a_page_is_the_title_of_an_untitled_table_just_below():
+    header = Paragraph("Cargo landed", role=Role.HEADER)
+    assert openings(texts_of_pages([header, table(["Port", "Tons"], *ROWS)])) == {"Cargo landed\n\n" + HEAD}
+    found = texts_of_pages([header, Paragraph(PROSE), table(["Port", "Tons"], *ROWS)])
+    assert found[-1].startswith(HEAD)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import unabridged
+from unabridged.retrieval.table_headings import table_headings
 
 FILLER = {f"Schedule {letter}": "The parties sign this page and keep a copy of it." for letter in "ABCDEF"}
 
@@ -37,6 +38,9 @@ def test_a_question_finds_other_forms_of_its_words_and_ignores_its_stop_words():
         ("Это условия нового договора для сторон.", "Это было в июне или в мае.", "Какой договор новый?"),
         ("本合同的赔偿责任以五百万元为限。", "双方各执一份。", "赔偿责任是多少"),
         ("Sales rose in 2024.", "Costs fell in 2023.", "FY2024"),
+        ("It cost $1,200.", "It cost $1 or $200.", "1200"),
+        ("It cost $1200.", "It cost $1 or $200.", "Did it cost 1,200?"),
+        ("Sales rose in Q2.", "Q and A, page 2, Q and A, page 2.", "Q2"),
         ("We write C++ here.", "We write C here.", "C++"),
         ("The cafe\u0301s are open.", "The shops are shut.", "cafe"),
         ("The lia\xadbilities are small.", "The shops are shut.", "liability"),
@@ -49,6 +53,32 @@ def test_words_match_in_the_language_of_the_document(body, other, question):
 def test_a_heading_counts_for_more_than_the_body():
     sections = {"Fees": "Termination is free.", "Termination": "Notice is needed."}
     assert ranked(sections, "termination") == ["Termination", "Fees"]
+
+
+@pytest.mark.parametrize("title", ["<p><b>Cargo landed</b></p><table>", "<table><caption>Cargo landed</caption>"])
+def test_a_title_counts_as_a_heading_in_every_chunk_of_its_table(title):
+    rows = "".join(f"<tr><td>port {n}</td><td>{n}</td></tr>" for n in range(200))
+    untitled = f"<h1>Notes</h1><table><tr><th>Port</th><th>Cargo landed</th></tr>{rows}</table>"
+    titled = f"<h1>Ports</h1>{title}<tr><th>Port</th><th>Tons</th></tr>{rows}</table>"
+    document = unabridged.extract((untitled + titled + "<h1>Other</h1><p>Fog.</p>" * 20).encode(), type="html")
+    found = [hit.metadata.headings[-1] for hit in document.search("cargo landed", limit=20)]
+    assert found.count("Ports") > 2
+    assert found == sorted(found, key=["Ports", "Notes"].index)
+
+
+def test_the_titles_and_row_labels_of_a_table_are_its_headings():
+    sheet = "Ships came.\n\nCargo\n\n|  | A | B |\n| --- | --- | --- |\n| 7 | Coal | dry |\n| 8 |  | Oil |\n\nThe end"
+    assert [text.strip() for text in table_headings(sheet)] == ["Cargo", "Coal", "Oil"]
+
+
+def test_a_row_label_counts_for_more_than_prose():
+    sections = {"One": "Rent is rent, they say.", "Two": "| Item | Sum |\n| --- | --- |\n| Rent | 40 |\n| Food | 9 |"}
+    assert ranked(sections, "rent") == ["Two", "One"]
+
+
+@pytest.mark.parametrize("clause", ["Each party's liability is capped at the fees.", "Liability shall not exceed $5m."])
+def test_liability_cap_finds_the_clause(clause):
+    assert ranked({"Law": "Irish law governs.", "Clause 9": clause}, "liability cap") == ["Clause 9"]
 
 
 def test_words_side_by_side_come_before_the_same_words_apart():

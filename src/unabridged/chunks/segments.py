@@ -21,6 +21,7 @@ from unabridged.model import (
     Mark,
     Note,
     Omission,
+    Paragraph,
     PartKind,
     Rectangle,
     Role,
@@ -216,6 +217,7 @@ class _Segmenter:
         self._above = TitleScope(view)
         self._openers = _Openers()
         self._last_row = _NO_ROW  # of a table that the next page may carry on
+        self._page_header: list[str] = []  # its lines, until the page's body starts
 
     def document(self, document: DocumentLike) -> Iterator[Segment]:
         before: PartKind | None = None
@@ -254,7 +256,7 @@ class _Segmenter:
             self._enter(0, part.name)
             title = part_opening(part.address, part.name, part.kind)[-1]
             yield Segment(title.text, part.address, self._location, Annotations(), self._section, leads=True)
-        lines = _LineMarker(is_markdown)
+        lines, self._page_header = _LineMarker(is_markdown), []
         doubts = DoubtScope()
         for block, indent in with_indents(self._above.along(doubts.follow(blocks)), self._view):
             segments = self._block(block, indent, doubts.current)
@@ -264,7 +266,13 @@ class _Segmenter:
         pieces = self._renderer.pieces(block, indent, self._above)
         if not is_passed_over(block):
             pieces = _with_titles_carried_on(pieces, self._last_row, self._location.headings)
+            if self._page_header and isinstance(block, Table) and pieces and not pieces[-1].titles:
+                titles = [title._replace(stands_alone=False) for title in titles_among(self._page_header)]
+                pieces = [piece._replace(titles=titles) for piece in pieces]
             self._last_row = pieces[-1] if pieces and isinstance(block, Table) else _NO_ROW
+            self._page_header = []
+        elif block.role is Role.HEADER and isinstance(block, Paragraph):  # it may be the only title of a table below
+            self._page_header += (piece.text for piece in pieces)
         if pieces and self._view.shows(block):
             if isinstance(block, Heading):
                 self._enter(block.level, f"{block.label} {block.text}")

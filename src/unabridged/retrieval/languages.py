@@ -9,13 +9,15 @@ from functools import cache
 import Stemmer
 
 #: The articles, pronouns, prepositions, conjunctions and auxiliary verbs of each language that is stemmed.
+#: English also has the words with which one asks for an answer.
 STOP_WORDS = {
     name: frozenset(words.split())
     for name, words in {
-        "english": "a about an and any are as at be been being between but by can could did do does for from had has "
-        "have he her here his how i if in into is it its many me much my of on or our s she should so some such than "
-        "that the their them then there these they this those to was we were what when where whether which who whom "
-        "whose why will with would you your",
+        "english": "a about according also an and answer any are as at be been being between but by calculate can "
+        "compute could describe did do does explain for from had has have he her here his how i if in into "
+        "is it its like many me much my of on only or our please question s she should so some such tell "
+        "than that the their them then there these they this those to using was we were what when where "
+        "whether which who whom whose why will with within would you your",
         "german": "als am an auch auf aus bei das dass dem den der des die ein eine einem einen einer eines er es für "
         "haben hat ich im in ist kann mit nach oder sich sie sind über um und viel vom von wann war warum was welche "
         "welcher welches wer werden wie wir wird wo wurde zu zum zur",

@@ -10,7 +10,7 @@ from unabridged.retrieval.tokenizer import indexed
 
 COLUMNS = "outer_headings, heading, body"
 #: What a word counts for in each of the columns.
-WEIGHTS = (1, 3, 1)
+WEIGHTS = (1, 5, 1)
 #: What two words side by side count for, on top of each alone.
 PAIR_WEIGHT = 0.7
 
