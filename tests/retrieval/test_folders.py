@@ -125,6 +125,21 @@ def test_what_was_not_searched_is_named():
     assert "b.pdf" not in [each.source for each in unabridged.search("quay", ".", kind="text").unsearched]
 
 
+def test_a_loss_that_recurs_is_named_once_and_pictures_come_last():
+    write({"a.html": f'<p>{ENGLISH * 20}</p><img src="data:image/png;base64,iVBORw0KGgo=">'})
+    write({"b.zip": zip_of({"c.pdf": BROKEN, "d.pdf": BROKEN})})
+    broken, picture = unabridged.search("quay", ".").unsearched
+    assert (broken.addresses, broken.omission.count) == (("c.pdf", "d.pdf"), 2)
+    assert (picture.source, picture.omission.code) == ("a.html", "picture")
+
+
+def test_a_guessed_encoding_is_named_even_without_a_hit():
+    write({"a.txt": b"\xe4\xf6 \xfc\xe9"})
+    [guess] = unabridged.search("quay", "a.txt").unsearched
+    assert "misread" in guess.cause
+    assert "encoding" in guess.cause
+
+
 @pytest.mark.parametrize(
     ("arguments", "options"),
     [

@@ -29,17 +29,20 @@ class Unsearched:
     omission: Omission | None = None
     #: Whether a whole file or folder failed. One that is skipped, as no document or for its credentials, did not.
     failed: bool = False
+    #: Where the omission recurs.
+    addresses: tuple[str, ...] = ()
 
     def why(self, wording: phrases.Wording = phrases.COMMAND_LINE) -> str:
-        lost = self.omission
-        return f"at {lost.address}, " * bool(lost.address) + phrases.explanation(lost, wording) if lost else self.cause
+        what = phrases.explanation(self.omission, wording) if self.omission else self.cause
+        return f"at {phrases.first_few(list(self.addresses), ', ')}, {what}" if self.addresses else what
 
     def __str__(self) -> str:
         return ": ".join(filter(None, [self.source, self.why()]))
 
     def to_dict(self) -> dict[str, Any]:
-        address, code = (self.omission.address, self.omission.code.value) if self.omission else (None, None)
-        return {"source": self.source, "address": address, "code": code, "why": self.why(), "failed": self.failed}
+        code = self.omission.code.value if self.omission else None
+        where = {"source": self.source, "addresses": list(self.addresses)}
+        return where | {"code": code, "why": self.why(), "failed": self.failed}
 
 
 @dataclass(frozen=True, slots=True)

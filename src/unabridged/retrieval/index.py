@@ -13,8 +13,9 @@ from msgspec import msgpack
 from unabridged.chunks import Chunk, chunks_of
 from unabridged.chunks.chunk import Chunkable
 from unabridged.coverage.ledger import Coverage
-from unabridged.detect import credentials
-from unabridged.model import Reason
+from unabridged.coverage.output import Omissions
+from unabridged.model import OmissionCode, Reason
+from unabridged.render import phrases
 from unabridged.render.view import View
 from unabridged.retrieval import languages, question, ranking, tokenizer
 from unabridged.retrieval.hits import Unsearched
@@ -84,9 +85,15 @@ def _insert(connection: sqlite3.Connection, chunks: Sequence[Chunk]) -> None:
 
 
 def _unsearched(coverage: Coverage) -> Iterator[Unsearched]:
-    for omission in coverage.omissions:
-        if omission.reason is not Reason.POLICY or omission.code is credentials.OMISSION.code:
-            yield Unsearched("", omission=omission)
+    """A record for each kind of content that is not in the chunks, or that may be misread throughout."""
+    places: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for each in coverage.omissions:
+        places[each.subject, each.cause][each.address] = None
+    for each in Omissions(coverage.omissions).records():
+        if each.reason is not Reason.POLICY or each.code in (OmissionCode.CREDENTIALS, OmissionCode.PICTURE):
+            yield Unsearched("", omission=each, addresses=tuple(filter(None, places[each.subject, each.cause])))
+    for line in phrases.placed_doubts(doubt for doubt in coverage.doubts if doubt.whole_part):
+        yield Unsearched("", f"any words that are misread: {line}")
     if coverage.unexplained.weight:
         yield Unsearched("", f"{coverage.unexplained} did not come out, for no known reason")
 

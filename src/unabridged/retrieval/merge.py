@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from unabridged.chunks import Chunk
+from unabridged.model import OmissionCode
 from unabridged.retrieval import ranking
 from unabridged.retrieval.hits import Hit, Hits, Unsearched
 
@@ -96,7 +97,7 @@ class Merge:
     def hits(self) -> Hits:
         chosen = [(self._passages[at][0], score) for at, score in self._best(self._limit).items()]
         hits = [Hit(chunk.id, chunk.text, chunk.metadata, score) for chunk, score in chosen]
-        return Hits(hits, self._total, tuple(self._unsearched), self._files)
+        return Hits(hits, self._total, sorted(self._unsearched, key=_is_of_pictures), self._files)
 
     def _best(self, limit: int) -> dict[int, float]:
         ranks = {at: counts.rank(self._statistics) for at, (_, counts) in enumerate(self._passages)}
@@ -104,6 +105,11 @@ class Merge:
         return best(
             ranks, {at: page_of(each.source, each.address, each.page) for at, each in enumerate(metadata)}, limit
         )
+
+
+def _is_of_pictures(unsearched: Unsearched) -> bool:
+    """Most documents have some, so they come last, where a list that is cut loses only them."""
+    return unsearched.omission is not None and unsearched.omission.code is OmissionCode.PICTURE
 
 
 def attachment_of(address: str) -> str:
