@@ -14,6 +14,7 @@ import msgspec
 
 from unabridged.errors import UnabridgedError
 from unabridged.store import schema
+from unabridged.store.index import Index
 
 FILE_NAME = "store.sqlite"
 STAGING_PREFIX = ".staging-"
@@ -153,12 +154,12 @@ def _upgraded_copy(original: sqlite3.Connection, folder: Path) -> sqlite3.Connec
 
 def compact(connection: sqlite3.Connection, scope: int) -> None:
     """Rewrite the index, the file and the log, each of which would otherwise keep traces of deleted text."""
-    index = schema.index_of(scope)
-    for statement in (
-        f"INSERT INTO {index} ({index}) VALUES ('optimize')",
-        "VACUUM",
-        "PRAGMA wal_checkpoint(TRUNCATE)",
-    ):
+    index = Index(connection, scope)
+    if index.has_strays():
+        with transaction(connection):
+            index.rebuild()
+    merges = (f"INSERT INTO {table} ({table}) VALUES ('optimize')" for table in index.tables)
+    for statement in (*merges, "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
         _execute_retrying(connection, statement)
 
 

@@ -2,9 +2,8 @@
 
 import sqlite3
 from collections.abc import Callable
-from zlib import crc32
 
-from unabridged.retrieval.tokenizer import FTS_OPTIONS, indexed
+from unabridged.store.index import Index
 
 #: In the header of the file, it tells a store from any other SQLite database.
 APPLICATION_ID = int.from_bytes(b"UNAB")
@@ -72,7 +71,12 @@ CREATE TABLE mounts (
     scope INTEGER NOT NULL REFERENCES scopes,
     path BLOB NOT NULL,
     PRIMARY KEY (scope, path)
-) WITHOUT ROWID
+) WITHOUT ROWID;
+ALTER TABLE readings ADD language TEXT NOT NULL DEFAULT 'english';  -- in which its words are stemmed
+-- A search reads these two from end to end, in place of the tables.
+CREATE INDEX readings_to_search ON readings (scope, id, status, language, kind, first_fragment, fragments);
+DROP INDEX files_by_reading;
+CREATE INDEX files_by_reading ON files (reading, state, status)
 """
 #: Whether an older version made the reading of the file `f`.
 IS_OUTDATED = "EXISTS (SELECT 1 FROM outdated o WHERE o.reading = f.reading)"
@@ -83,22 +87,12 @@ def _create_tables(connection: sqlite3.Connection) -> None:
 
 
 def _to_version_2(connection: sqlite3.Connection) -> None:
-    """Marks all readings as outdated, and indexes their text again, since words are now cut otherwise."""
+    """Marks all readings as outdated, and indexes their text again, since words are now cut otherwise, and stemmed."""
     _run_all(connection, _VERSION_2)
     for (scope,) in connection.execute("SELECT id FROM scopes").fetchall():
-        connection.execute(f"INSERT INTO {index_of(scope)} ({index_of(scope)}) VALUES ('delete-all')")
-    query = (
-        "SELECT g.id, r.scope, CAST(g.text AS BLOB) FROM fragments g CROSS JOIN readings r ON r.id = g.reading"
-        " WHERE g.id > ? ORDER BY g.id LIMIT 1024"
-    )
-    number = 0
-    while rows := connection.execute(query, (number,)).fetchall():
-        checksums = []
-        for number, scope, text in rows:
-            words = indexed(text.decode(errors="replace"))
-            connection.execute(f"INSERT INTO {index_of(scope)} (rowid, words) VALUES (?, ?)", (number, words))
-            checksums.append((crc32(words.encode()), number))
-        connection.executemany("UPDATE fragments SET words_checksum = ? WHERE id = ?", checksums)
+        index = Index(connection, scope)
+        index.create()
+        index.rebuild()
 
 
 def _run_all(connection: sqlite3.Connection, statements: str) -> None:
@@ -110,11 +104,6 @@ def _run_all(connection: sqlite3.Connection, statements: str) -> None:
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables, _to_version_2]
 
 
-def index_of(scope: int) -> str:
-    """The name of a scope's full-text index. Each has its own, so that one's words don't affect another's ranking."""
-    return f"words_{scope:d}"
-
-
 def find_scope(connection: sqlite3.Connection, tenant: str, profile: str) -> int | None:
     row = connection.execute("SELECT id FROM scopes WHERE tenant = ? AND profile = ?", (tenant, profile)).fetchone()
     return int(row[0]) if row else None
@@ -122,5 +111,5 @@ def find_scope(connection: sqlite3.Connection, tenant: str, profile: str) -> int
 
 def add_scope(connection: sqlite3.Connection, tenant: str, profile: str) -> int:
     scope = connection.execute("INSERT INTO scopes (tenant, profile) VALUES (?, ?)", (tenant, profile)).lastrowid or 0
-    connection.execute(f"CREATE VIRTUAL TABLE {index_of(scope)} USING fts5(words, {FTS_OPTIONS})")
+    Index(connection, scope).create()
     return scope

@@ -8,15 +8,14 @@ from typing import Self
 
 import msgspec
 
-from unabridged.retrieval.tokenizer import indexed
 from unabridged.store.database import STAGING_PREFIX, explained
 from unabridged.store.records import Fragment
 
 _MEMORY_BYTES = 256 << 10
 _LENGTH_BYTES = 8
 
-#: A fragment's record without its text, the text, and the words for the index.
-Row = tuple[str, str, str]
+#: A fragment's record without its text, its headings, and the text.
+Row = tuple[str, tuple[str, ...], str]
 _PAGE = msgspec.msgpack.Decoder(list[Row])
 
 
@@ -40,10 +39,10 @@ class Staging:
         self.fragments += len(page)
         self.size += len(packed)
 
-    def pages(self) -> Iterator[list[Row]]:
+    def rows(self) -> Iterator[Row]:
         self._file.seek(0)
         while length := self._file.read(_LENGTH_BYTES):
-            yield _PAGE.decode(self._file.read(int.from_bytes(length)))
+            yield from _PAGE.decode(self._file.read(int.from_bytes(length)))
 
     def close(self) -> None:
         with suppress(OSError):  # on a full disk, closing tries the failed write again
@@ -58,4 +57,4 @@ class Staging:
 
 def _row(fragment: Fragment) -> Row:
     record = msgspec.json.encode(msgspec.structs.replace(fragment, text="")).decode()
-    return record, fragment.text, indexed(fragment.text)
+    return record, fragment.headings, fragment.text

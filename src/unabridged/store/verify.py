@@ -17,11 +17,11 @@ from unabridged.coverage.ledger import SHALLOW_BELOW, UNEXPLAINED_ABOVE, WHOLE_U
 from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.errors import DamagedError, InputError
 from unabridged.model import Reason, Unit
-from unabridged.retrieval.tokenizer import indexed
+from unabridged.retrieval.languages import STOP_WORDS
 from unabridged.store import export
 from unabridged.store.database import FILE_NAME, StoreError, decode_path, explained, for_reading
+from unabridged.store.index import Index
 from unabridged.store.records import TRUSTED, FileReading, Fragment, Status, VersionState
-from unabridged.store.schema import index_of
 
 VERSION = 1
 
@@ -56,10 +56,6 @@ _FRAGMENT = msgspec.json.Decoder(Fragment)
 
 #: About half of the words that a leaf of the index holds.
 _SEEK_EVERY = 200
-_FRAGMENTS = (
-    "SELECT g.id, g.words_checksum, CAST(g.text AS BLOB) FROM fragments g CROSS JOIN readings r ON r.id = g.reading"
-    " WHERE r.scope = ? ORDER BY g.id"
-)
 
 _Digest = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
 
@@ -259,8 +255,8 @@ def _text_faults(connection: sqlite3.Connection, scope: int, row: _ReadingRow, r
         yield f"its text has {characters:,} characters, and had {reading.characters:,}"
     elif crc32(row.record, crc) != row.checksum:
         yield "its text or its ledger has changed since it was committed"
-    query = f"SELECT count(*) FROM {index_of(scope)} WHERE rowid >= ? AND rowid < ?"
-    if (in_index := connection.execute(query, span).fetchone()[0]) != row.fragments:
+    queries = (f"SELECT count(*) FROM {table} WHERE rowid >= ? AND rowid < ?" for table in Index(connection, scope).tables)
+    if (in_index := min(connection.execute(query, span).fetchone()[0] for query in queries)) != row.fragments:
         yield f"the search index has {in_index:,} of its {row.fragments:,} fragments"
 
 
@@ -283,33 +279,37 @@ def _ledger_faults(row: _ReadingRow, reading: FileReading) -> Iterator[str]:
 
 
 def _index_faults(connection: sqlite3.Connection, scope: int) -> Iterator[str]:
-    """Check that a scope's search index has the words of its text.
+    """Check that a scope's search indexes have the words and stems of its text.
 
     FTS5's own `integrity-check` takes the write lock, and can't compare an index that has no content with anything. So
-    the text is indexed afresh in a temporary table, and the two lists of words are compared.
+    the text is indexed afresh in temporary tables, and the lists of words are compared.
     """
-    run, index = connection.execute, index_of(scope)
-    (definition,) = run("SELECT sql FROM sqlite_master WHERE name = ?", (index,)).fetchone() or ("",)
-    if not definition:
+    run, index, fresh = connection.execute, Index(connection, scope), Index(connection, scope, "fresh_")
+    if not all(run("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone() for table in index.tables):
         yield "a search index is missing"
         return
-    fresh, stored, expected = (f"{name}_{scope:d}" for name in ("fresh", "stored", "expected"))
-    run(f"CREATE VIRTUAL TABLE temp.{fresh} USING {definition.partition(' USING ')[2]}")
-    run(f"CREATE VIRTUAL TABLE temp.{stored} USING fts5vocab(main, {index}, row)")
-    run(f"CREATE VIRTUAL TABLE temp.{expected} USING fts5vocab(temp, {fresh}, row)")
-    count = 0
-    for number, crc, text in run(_FRAGMENTS, (scope,)):
-        if crc32((folded := indexed(text.decode(errors="replace"))).encode()) != crc:
-            # Changed text is found by its reading's checksum, and another version of Unicode is no fault.
-            run(f"SELECT count(*) FROM {stored}").fetchall()  # raises if the index can't be walked
+    fresh.create("temp")
+    for database, tables in (("main", index.tables), ("temp", fresh.tables)):
+        for table in tables:
+            run(f"CREATE VIRTUAL TABLE temp.terms_of_{table} USING fts5vocab({database}, {table}, row)")
+    for _, first, count, language in index.readings():
+        if language not in STOP_WORDS:
+            yield "the language of a file is damaged"
             return
-        run(f"INSERT INTO {fresh} (rowid, words) VALUES (?, ?)", (number, folded))
-        count += 1
-    # The store may leave a row in the index that leads to no fragment, and its words then add to the counts.
-    exact = run(f"SELECT count(*) FROM {index}").fetchone()[0] == count
-    wanted, held = (run(f"SELECT CAST(term AS BLOB), cnt FROM {table}") for table in (expected, stored))
-    if not _agrees(wanted, held, exact) or not _finds(connection, expected, stored):
-        yield "the search index does not have the words of the text"
+        for number, checksum, terms in index.terms(first, count, language):
+            if terms.checksum != checksum:
+                # Changed text is found by its reading's checksum. Another version of Unicode or the stemmer is no fault.
+                for table in index.tables:
+                    run(f"SELECT count(*) FROM terms_of_{table}").fetchall()  # raises if the index can't be walked
+                return
+            fresh.add(number, terms)
+    exact = not index.has_strays()  # their words add to the counts
+    for table, fresh_table in zip(index.tables, fresh.tables, strict=True):
+        expected, stored = f"terms_of_{fresh_table}", f"terms_of_{table}"
+        wanted, held = (run(f"SELECT CAST(term AS BLOB), cnt FROM {terms}") for terms in (expected, stored))
+        if not _agrees(wanted, held, exact) or not _finds(connection, expected, stored):
+            yield "the search index does not have the words of the text"
+            return
 
 
 def _agrees(expected: Iterator[tuple[bytes, int]], stored: Iterator[tuple[bytes, int]], exact: bool) -> bool:

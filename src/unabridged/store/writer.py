@@ -12,9 +12,10 @@ import msgspec
 
 from unabridged.errors import UsageError
 from unabridged.render.phrases import first_few
-from unabridged.retrieval.tokenizer import indexed
+from unabridged.retrieval import languages
 from unabridged.store import database, schema
 from unabridged.store.database import StoreError, encode_path, explained
+from unabridged.store.index import Index, Terms
 from unabridged.store.records import TRUSTED, FileReading, FileRecord, Scope, Status, StoreEntry, VersionState
 from unabridged.store.staging import Staging
 
@@ -174,23 +175,23 @@ class _Tables:
     """The SQL that changes one scope's rows. Each method runs inside a transaction that the caller holds."""
 
     def __init__(self, connection: sqlite3.Connection, scope: int) -> None:
-        self._connection = connection
         self._run = connection.execute
         self._scope = scope
-        self._index = schema.index_of(scope)
+        self._index = Index(connection, scope)
 
     def put_reading(self, sha256: str, key: str, reading: FileReading, staged: Staging | None, wins_ties: bool) -> None:
         """Store a reading and its fragments. If another run has stored these bytes, the better status stays."""
-        query = "SELECT id, status, first_fragment, fragments FROM readings WHERE scope = ? AND sha256 = ? AND key = ?"
+        query = "SELECT id, status FROM readings WHERE scope = ? AND sha256 = ? AND key = ?"
         if old := self._run(query, (self._scope, sha256, key)).fetchone():
-            number, status, first, count = old
+            number, status = old
             if _RANK[reading.status] - wins_ties >= _RANK[status]:
                 return
-            self._drop_fragments(first, count)
+            self._drop_fragments(number)
             self._run("DELETE FROM outdated WHERE reading = ?", (number,))
         else:
             (number,) = self._run("SELECT coalesce(max(id), 0) + 1 FROM readings").fetchone()
-        first, count, crc = self._add_fragments(number, staged) if staged else (0, 0, 0)
+        language = languages.language_of(text for _, _, text in (staged.rows() if staged else ()))
+        first, count, crc = self._add_fragments(number, staged, language) if staged else (0, 0, 0)
         record = _serialise(reading)
         values = {
             "status": reading.status,
@@ -203,6 +204,7 @@ class _Tables:
             "fragments": count,
             "checksum": crc32(record.encode(), crc),
             "record": record,
+            "language": language,
         }
         columns, slots = ", ".join(values), ", ".join("?" * len(values))
         if old:
@@ -211,37 +213,24 @@ class _Tables:
             statement = f"INSERT INTO readings (id, scope, sha256, key, {columns}) VALUES (?, ?, ?, ?, {slots})"
             self._run(statement, (number, self._scope, sha256, key, *values.values()))
 
-    def _add_fragments(self, reading: int, staged: Staging) -> tuple[int, int, int]:
+    def _add_fragments(self, reading: int, staged: Staging, language: str) -> tuple[int, int, int]:
         (first,) = self._run(
             "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'fragments'"
         ).fetchone()
         count = crc = 0
-        for page in staged.pages():
-            numbered = list(enumerate(page, first + count))
-            self._connection.executemany(
-                "INSERT INTO fragments VALUES (?, ?, ?, ?, ?)",
-                [(number, reading, crc32(words.encode()), record, text) for number, (record, text, words) in numbered],
-            )
-            self._connection.executemany(
-                f"INSERT INTO {self._index} (rowid, words) VALUES (?, ?)",
-                [(number, words) for number, (_, _, words) in numbered],
-            )
-            count += len(page)
-            for record, text, _ in page:
-                crc = crc32(text.encode(), crc32(record.encode(), crc))
+        stemmed = languages.stemmer_of(language)
+        for record, headings, text in staged.rows():
+            number, terms = first + count, Terms.of(text, headings, stemmed)
+            self._run("INSERT INTO fragments VALUES (?, ?, ?, ?, ?)", (number, reading, terms.checksum, record, text))
+            self._index.add(number, terms)
+            count, crc = count + 1, crc32(text.encode(), crc32(record.encode(), crc))
         return first, count, crc
 
-    def _drop_fragments(self, first: int, count: int) -> None:
-        # FTS5, 6.3: a contentless index forgets a row only when given the very words that it was given before.
-        # Another version of Unicode may fold them otherwise. Such a row stays, and leads to no fragment.
-        forget = f"INSERT INTO {self._index} ({self._index}, rowid, words) VALUES ('delete', ?, ?)"
-        span = first, first + count
-        for number, crc, text in self._run(
-            "SELECT id, words_checksum, text FROM fragments WHERE id >= ? AND id < ?", span
-        ):
-            if crc32((words := indexed(text)).encode()) == crc:
-                self._run(forget, (number, words))
-        self._run("DELETE FROM fragments WHERE id >= ? AND id < ?", span)
+    def _drop_fragments(self, reading: int) -> None:
+        query = "SELECT first_fragment, fragments, language FROM readings WHERE id = ?"
+        first, count, language = self._run(query, (reading,)).fetchone()
+        self._index.remove(first, count, language)
+        self._run("DELETE FROM fragments WHERE id >= ? AND id < ?", (first, first + count))
 
     def link(self, file: FileRecord, key: str) -> None:
         """Record a file whose reading is already stored under `key`."""
@@ -278,11 +267,11 @@ class _Tables:
             (Status.EXCLUDED, reason, self._scope, encode_path(entry.path), entry.version, entry.sha256),
         )
         unused = (
-            "SELECT id, first_fragment, fragments FROM readings r WHERE scope = ? AND sha256 = ?"
+            "SELECT id FROM readings r WHERE scope = ? AND sha256 = ?"
             " AND NOT EXISTS (SELECT 1 FROM files WHERE reading = r.id)"
         )
-        for number, first, count in self._run(unused, (self._scope, entry.sha256)).fetchall():
-            self._drop_fragments(first, count)
+        for (number,) in self._run(unused, (self._scope, entry.sha256)).fetchall():
+            self._drop_fragments(number)
             for table, column in (("tries", "reading"), ("outdated", "reading"), ("readings", "id")):
                 self._run(f"DELETE FROM {table} WHERE {column} = ?", (number,))
 
