@@ -55,11 +55,14 @@ def _add_list(commands: Commands) -> None:
 
 
 def _add_search(commands: Commands) -> None:
-    summary = "find the passages that hold all the words of a query, the best first"
-    examples = "pallets --store kb", "'\"thirty days\"' --store kb --limit 3 --json"
+    summary = "find the passages that best answer a question"
+    examples = "'When are carriers paid?' --store kb", "'\"thirty days\"' --store kb --every-word --kind pdf --json"
     parser = add_command(commands, "search", _search, summary, *examples)
     add = parser.add_argument
-    add("query", metavar="QUERY", nargs="+", help='words and "quoted phrases"; case and accents do not matter')
+    add("query", metavar="QUERY", nargs="+", help='a question, or words and "quoted phrases"')
+    add("--every-word", action="store_true", help="only passages that hold every word and phrase, unstemmed")
+    add("--path", action="append", metavar="GLOB", help="only files whose path ends like this; may be repeated")
+    add("--kind", action="append", metavar="KIND", help="only files of this kind, such as pdf; may be repeated")
     add("--limit", type=int, default=10, metavar="N", help="at most so many matches; by default 10")
     add("--all", action="store_true", help="also search shallow files, which are outside the trusted set")
     add("--versions", action="store_true", help="also search earlier versions of changed files, and retired files")
@@ -126,24 +129,39 @@ def _search(arguments: Namespace) -> int:
     from unabridged.store.records import TRUSTED, Status
 
     query, statuses = " ".join(arguments.query), frozenset(Status) if arguments.all else TRUSTED
+    choices = {name: getattr(arguments, name) for name in ("limit", "versions", "every_word", "path", "kind")}
     with open_store(arguments) as store:
-        results = store.search(query, limit=arguments.limit, statuses=statuses, versions=arguments.versions)
+        results = store.search(query, statuses=statuses, **choices)
         report_outdated(store.count_outdated())
     if arguments.json:
         write([_json({"query": query, **msgspec.to_builtins(results)}), "\n"])
     else:
-        write(map(_line, results.matches))
+        write(_line(hit, arguments.every_word) for hit in results.matches)
     if not report_empty_scope(arguments) and not arguments.json:
+        _report_unsearched(results, arguments)
         report(_summary(results, arguments.all))
     return DONE if results.total else NEGATIVE
 
 
-def _line(hit: "Hit") -> str:
-    labels = [f"[{hit.status}]"] * (hit.status in ("provisional", "shallow"))
+def _line(hit: "Hit", every_word: bool) -> str:
+    labels = [f"[{hit.status}]"] * (hit.status != "complete" and not (every_word and hit.status == "partial"))
     labels += [f"[doubt: {cause}]" for cause in dict.fromkeys(doubt.cause for doubt in hit.doubts)]
     labels += [f"[{_OUTDATED}]"] * hit.outdated
     labels += [f"[version {hit.version}, {hit.state}]"] * (hit.state != "current")
+    labels += [f"[under: {' > '.join(hit.headings)}]"] * bool(hit.headings and not every_word)
     return shown(" ".join([f"{hit.path}:{hit.address}:", *labels, hit.excerpt])) + "\n"
+
+
+def _report_unsearched(results: "Results", arguments: Namespace) -> None:
+    import shlex
+
+    from unabridged.store.search import unsearched_note
+
+    if results.unsearched:
+        flags = [f"--store={arguments.store}"]
+        flags += (f"--{name}={value}" for name in ("tenant", "profile") if (value := vars(arguments)[name]) != "default")
+        flags += (f"--status={status}" for status in results.unsearched)
+        report(f"{unsearched_note(results.unsearched)}. `unabridged store list {shlex.join(flags)}` names them.")
 
 
 def _summary(results: "Results", with_shallow: bool) -> str:

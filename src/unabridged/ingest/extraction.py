@@ -25,7 +25,7 @@ from unabridged.ocr.rapidocr import RUN_EVENT
 from unabridged.options import Options
 from unabridged.render import schema
 from unabridged.render.view import View
-from unabridged.store.records import Fault, ReaderId
+from unabridged.store.records import Box, Fault, ReaderId
 from unabridged.workers.channel import Channel
 from unabridged.workers.system import memory_capped, needs_more_than
 
@@ -36,7 +36,7 @@ from itertools import chain
 
 from unabridged.chunks.chunk import chunks_in_one_pass
 from unabridged.chunks.packing import Passage
-from unabridged.store.records import Fragment, Seam
+from unabridged.store.records import Box, Fragment, Seam
 
 T = TypeVar("T")
 
@@ -250,6 +250,8 @@ def _all_fragments(document: Document, view: View) -> Iterator[Fragment]:
             omissions=tuple(_record(omission, schema.Omission) for omission in facts.omissions),
             seam=_seam(passage),
             doubts=tuple(_record(doubt, schema.Doubt) for doubt in facts.doubts),
+            title=facts.title,
+            boxes=tuple(Box(box.page, box.left, box.top, box.right, box.bottom) for box in facts.boxes),
         )
 
 

@@ -245,7 +245,8 @@ def _check_fragment(fragment: Fragment, before: Fragment | None) -> None:
     _require(fragment.sequence == due, f"fragment {fragment.sequence} where {due} was due")
     _require(fragment.section in sections, "a fragment whose section is out of order")
     _require(0 < size <= _TEXT_CHARACTERS, f"a fragment of {size:,} characters")
-    numbers = (fragment.level, fragment.tokens, fragment.page or 0, fragment.end_page or 0, seam.opener, seam.closer)
+    numbers = [fragment.level, fragment.tokens, fragment.page or 0, fragment.end_page or 0, seam.opener, seam.closer]
+    numbers += (box.page for box in fragment.boxes)
     _require(_are_counts(*numbers) and 0 <= (fragment.confidence or 0) <= 1, "a fragment with a number out of range")
     fits = seam.opener + seam.closer <= size and not (seam.before + seam.after).strip()
     fits = fits and len(seam.skipped) <= _TEXT_CHARACTERS and all(offset >= 0 for offset, _ in seam.skipped)

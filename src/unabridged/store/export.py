@@ -20,6 +20,7 @@ from typing import IO, Any, Literal
 import msgspec
 
 from unabridged.chunks import Chunk, Metadata
+from unabridged.chunks.chunk import PageBox
 from unabridged.coverage.tally import counted
 from unabridged.errors import DamagedError, UsageError
 from unabridged.model import Doubt, Omission
@@ -180,6 +181,8 @@ def _chunk_metadata(file: ExportedFile, fragment: Fragment) -> Metadata:
         coverage=file.reading.status.value,
         omissions=tuple(msgspec.convert(found, Omission, from_attributes=True) for found in fragment.omissions),
         doubts=tuple(msgspec.convert(found, Doubt, from_attributes=True) for found in fragment.doubts),
+        title=fragment.title,
+        boxes=tuple(PageBox(*box) for box in fragment.boxes),
     )
 
 
@@ -215,6 +218,8 @@ def _fragment_record(fragment: Fragment) -> dict[str, object]:
         "end_anchor": fragment.end_anchor,
         "origin": _origin(fragment),
         "doubts": fragment.doubts,
+        "title": fragment.title,
+        "boxes": [box._asdict() for box in fragment.boxes],
         "text": fragment.text,
     }
 

@@ -1,18 +1,19 @@
 """A scope's two full-text indexes: of its words as they stand, and of their stems. Neither keeps the text."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, groupby, islice, repeat
+from typing import Annotated, NamedTuple
 from zlib import crc32
 
 import msgspec
 
 from unabridged.retrieval import languages, ranking
+from unabridged.retrieval.merge import attachment_of
 from unabridged.retrieval.tokenizer import FTS_OPTIONS, indexed
 
 _PAGE_ROWS = 256
+Language = Annotated[str, msgspec.Meta(pattern=f"^(?:{'|'.join(languages.STOP_WORDS)})$")]
 
 
 class Terms(NamedTuple):
@@ -30,8 +31,17 @@ class Terms(NamedTuple):
         return crc32("\n".join((*self.words, *self.stems)).encode())
 
 
-class _Record(msgspec.Struct):
-    headings: tuple[str, ...]
+class _Run(NamedTuple):
+    fragments: int
+    language: Language
+
+
+class _Passage(msgspec.Struct):
+    """What the indexes need of a fragment."""
+
+    anchor: str = ""
+    headings: tuple[str, ...] = ()
+    text: str = ""
 
 
 class Index:
@@ -51,58 +61,80 @@ class Index:
         for table, columns in self.tables.items():
             self._run(f"CREATE VIRTUAL TABLE IF NOT EXISTS {database}.{table} USING fts5({columns}, {FTS_OPTIONS})")
 
+    def note_languages(self, reading: int, first: int, passages: Iterable[tuple[str, str]]) -> None:
+        """Record the language of a reading and of each attachment, from the address and text of each fragment."""
+        for _, attached in groupby(passages, lambda passage: attachment_of(passage[0])):
+            numbers = count(first)
+            language = languages.language_of(text for (_, text), _ in zip(attached, numbers, strict=False))
+            end = next(numbers)
+            self._run("INSERT INTO languages VALUES (?, ?, ?, ?)", (reading, first, end - first, language))
+            first = end
+
+    def stemmers(self, reading: int) -> Iterator[Callable[[str], str]]:
+        """The stemmer of each fragment of a reading."""
+        query = "SELECT fragments, language FROM languages WHERE reading = ? ORDER BY first_fragment"
+        for row in self._run(query, (reading,)).fetchall():
+            fragments, language = msgspec.convert(row, _Run)
+            yield from repeat(languages.stemmer_of(language), fragments)
+
     def add(self, fragment: int, terms: Terms, command: str | None = None) -> None:
         for (table, columns), values in zip(self.tables.items(), terms, strict=True):
             statement = f"INSERT INTO {table} ({table}, rowid, {columns}) VALUES (?, ?{', ?' * len(values)})"
             self._run(statement, (command, fragment, *values))
 
-    def remove(self, first: int, count: int, language: str) -> None:
-        """Take a reading's fragments out of the indexes, before they are deleted.
+    def remove(self, reading: int) -> None:
+        """Take a reading out of the indexes, before its fragments are deleted.
 
         FTS5, 6.3: a contentless index forgets a row only when given the very words that it was given before. Another
         version of Unicode or of the stemmer may give others. Such a row stays until `rebuild`, and leads nowhere.
         """
-        for fragment, checksum, terms in self.terms(first, count, language):
+        for fragment, checksum, terms in self.terms(reading):
             if terms.checksum == checksum:
                 self.add(fragment, terms, "delete")
+        self._run("DELETE FROM languages WHERE reading = ?", (reading,))
 
     def has_strays(self) -> bool:
         """Whether it has rows that lead to no fragment."""
-        (rows,) = self._run(f"SELECT count(*) FROM {self.words}").fetchone()
-        return bool(rows != sum(count for _, _, count, _ in self.readings()))
+        query = f"SELECT (SELECT count(*) FROM {self.words}) <> total(fragments) FROM readings WHERE scope = ?"
+        return bool(self._run(query, (self._scope,)).fetchone()[0])
 
     def rebuild(self) -> None:
-        """Tell the language of each of the scope's readings, and index their text anew."""
+        """Index all of the scope's text anew."""
         for table in self.tables:
             self._run(f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
-        for number, first, count, _ in self.readings():
-            language = languages.language_of(text for _, _, _, text in self._fragments(first, count))
-            self._run("UPDATE readings SET language = ? WHERE id = ?", (language, number))
-        due = (each for reading in self.readings() for each in self.terms(*reading[1:]))
+        readings = self.readings()
+        for reading, first in readings.items():
+            self._run("DELETE FROM languages WHERE reading = ?", (reading,))
+            self.note_languages(reading, first, ((each.anchor, each.text) for _, _, each in self._fragments(reading)))
+        due = (each for reading in readings for each in self.terms(reading))
         while page := list(islice(due, _PAGE_ROWS)):  # at an update, FTS5 writes out a segment
             for fragment, _, terms in page:
                 self._run("UPDATE fragments SET words_checksum = ? WHERE id = ?", (terms.checksum, fragment))
             for fragment, _, terms in page:
                 self.add(fragment, terms)
 
-    def readings(self) -> list[tuple[int, int, int, str]]:
-        """The id, first fragment, number of fragments and language of each reading."""
-        columns = "id, CAST(first_fragment AS INTEGER), CAST(fragments AS INTEGER), language"
-        return self._run(f"SELECT {columns} FROM readings WHERE scope = ? ORDER BY 2", (self._scope,)).fetchall()
+    def readings(self) -> dict[int, int]:
+        """The first fragment of each of the scope's readings, in order."""
+        return dict(self._run("SELECT id, first_fragment FROM readings WHERE scope = ? ORDER BY 2", (self._scope,)))
 
-    def terms(self, first: int, count: int, language: str) -> Iterator[tuple[int, int, Terms]]:
+    def terms(self, reading: int) -> Iterator[tuple[int, int, Terms]]:
         """Each fragment's id, the checksum of the terms that were indexed, and its terms as they come out today."""
-        stemmed = languages.stemmer_of(language)
-        for fragment, checksum, record, text in self._fragments(first, count):
-            headings: tuple[str, ...] = ()
-            with suppress(msgspec.DecodeError, UnicodeError):  # `store verify` names the damage
-                headings = msgspec.json.decode(record, type=_Record).headings
-            yield fragment, checksum, Terms.of(text, headings, stemmed)
+        for (number, checksum, each), stemmed in zip(self._fragments(reading), self.stemmers(reading), strict=False):
+            yield number, checksum, Terms.of(each.text, each.headings, stemmed)
 
-    def _fragments(self, first: int, count: int) -> Iterator[tuple[int, int, bytes, str]]:
-        columns = "id, words_checksum, CAST(record AS BLOB), CAST(text AS BLOB)"
-        query = f"SELECT {columns} FROM fragments WHERE id >= ? AND id < ? ORDER BY id LIMIT {_PAGE_ROWS}"
-        end = first + count
-        while rows := self._run(query, (first, end)).fetchall():
-            yield from ((*row[:3], row[3].decode(errors="replace")) for row in rows)
-            first = rows[-1][0] + 1
+    def _fragments(self, reading: int) -> Iterator[tuple[int, int, _Passage]]:
+        """Damage in them stops nothing here, since `store verify` names it."""
+        query = (
+            "SELECT g.id, g.words_checksum, CAST(g.record AS BLOB), CAST(g.text AS BLOB) FROM readings r, fragments g"
+            " WHERE r.id = ? AND g.id >= max(r.first_fragment, ?) AND g.id < r.first_fragment + r.fragments"
+            f" ORDER BY g.id LIMIT {_PAGE_ROWS}"
+        )
+        number = 0
+        while rows := self._run(query, (reading, number + 1)).fetchall():
+            for number, checksum, record, text in rows:
+                try:
+                    passage = msgspec.json.decode(record, type=_Passage)
+                except (msgspec.DecodeError, UnicodeError):
+                    passage = _Passage()
+                passage.text = text.decode(errors="replace")
+                yield number, checksum, passage

@@ -2,7 +2,7 @@
 
 import re
 from enum import StrEnum
-from typing import cast
+from typing import NamedTuple, cast
 
 from msgspec import UNSET, Struct, structs
 
@@ -76,6 +76,16 @@ class Seam(Struct, frozen=True, array_like=True):
     skipped: tuple[tuple[int, str], ...] = ()
 
 
+class Box(NamedTuple):
+    """A chunk's `PageBox`, stored as a list of numbers."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 class Fragment(Struct, frozen=True, omit_defaults=True):
     """A passage of a document's Markdown, which is also one of its chunks."""
 
@@ -102,6 +112,9 @@ class Fragment(Struct, frozen=True, omit_defaults=True):
     omissions: tuple[Omission, ...] = ()
     seam: Seam = Seam(after="\n\n")
     doubts: tuple[Doubt, ...] = ()
+    #: That of the whole document.
+    title: str | None = None
+    boxes: tuple[Box, ...] = ()
 
     @property
     def own_text(self) -> str:

@@ -72,9 +72,15 @@ CREATE TABLE mounts (
     path BLOB NOT NULL,
     PRIMARY KEY (scope, path)
 ) WITHOUT ROWID;
-ALTER TABLE readings ADD language TEXT NOT NULL DEFAULT 'english';  -- in which its words are stemmed
+CREATE TABLE languages (  -- in which a run of fragments is stemmed. An attachment may have its own
+    reading INTEGER NOT NULL,
+    first_fragment INTEGER NOT NULL,
+    fragments INTEGER NOT NULL,
+    language TEXT NOT NULL,
+    PRIMARY KEY (reading, first_fragment)
+) WITHOUT ROWID;
 -- A search reads these two from end to end, in place of the tables.
-CREATE INDEX readings_to_search ON readings (scope, id, status, language, kind, first_fragment, fragments);
+CREATE INDEX readings_to_search ON readings (scope, id, status, kind);
 DROP INDEX files_by_reading;
 CREATE INDEX files_by_reading ON files (reading, state, status)
 """

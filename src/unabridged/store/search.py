@@ -1,27 +1,38 @@
-"""Full-text search in one scope."""
+"""Full-text search in one scope: for a question, or for every word of a query."""
 
-import re
 import sqlite3
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from heapq import nlargest
+from itertools import compress, islice
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
-from unabridged.errors import UsageError
-from unabridged.find.escapes import unescaped
-from unabridged.find.folding import fold, unfold
 from unabridged.render.schema import Doubt
-from unabridged.retrieval import tokenizer
-from unabridged.store import schema
+from unabridged.retrieval import languages, merge, question, ranking, tokenizer
+from unabridged.retrieval.filters import Filter
+from unabridged.store import excerpts, schema
 from unabridged.store.database import checked, decode_path
+from unabridged.store.index import Index, Language
 from unabridged.store.records import Fragment, Status, VersionState
 
-_EXCERPT_CHARACTERS = 200
-_LEAD_CHARACTERS = 60
-_MAX_QUERY_CHARACTERS = 2000
-#: A table's delimiter row, the signs of a heading, and a doubt, which a hit has apart.
-_LINE_MARKUP = re.compile(r"^\|[|: -]*+$(?<=[-:] \|)|^#{1,6} |^\[doubt: .*\]$", re.MULTILINE)
-_HitRow = tuple[float, bytes, int, int, VersionState, Status, str, int]
+#: How many fragments get a BM25 score, which costs ten times as much as their estimate.
+_SHORTLIST = 10_000
+#: How many matches past the limit are looked at, since the spread over pages may put them ahead.
+_SPARE_MATCHES = 300
+_UNSEARCHED = {
+    Status.FAILED: "failed",
+    Status.EXCLUDED: "skipped",
+    Status.SHALLOW: "shallow",
+    Status.PARTIAL: "partial",
+}
+# CROSS JOIN keeps the order of the tables.
+_FILES = "CROSS JOIN files f INDEXED BY files_by_reading ON f.reading = r.id"
+_READINGS = "readings r INDEXED BY readings_to_search"
+_MATCH = f"g.id, f.path, f.version, f.state, r.status, r.sha256, {schema.IS_OUTDATED}"
 
 
 class Hit(Struct, frozen=True):
@@ -42,6 +53,8 @@ class Hit(Struct, frozen=True):
     doubts: tuple[Doubt, ...] = ()
     #: Whether an older version read the file, so that its text and its status may be wrong.
     outdated: bool = False
+    title: str | None = None
+    page: int | None = None
 
 
 class Results(Struct, frozen=True):
@@ -52,79 +65,164 @@ class Results(Struct, frozen=True):
     total: int
     #: How many lie in shallow files, whether or not those were searched.
     shallow: int
+    #: How many files of each status have text that no search can see.
+    unsearched: dict[Status, int] = {}
 
 
-def search(
-    connection: sqlite3.Connection,
-    scope: int | None,
-    query: str,
-    limit: int,
-    statuses: Collection[Status],
-    versions: bool,
-) -> Results:
-    if limit < 0:
-        raise UsageError("the limit is below 0. Give a whole number, 0 or more.")
-    if not query.strip() or len(query) > _MAX_QUERY_CHARACTERS:
-        raise UsageError(f"the query is empty or over {_MAX_QUERY_CHARACTERS:,} characters. Give a few words.")
-    if scope is None or not (terms := tokenizer.terms(query)):
-        return Results([], 0, 0)
-    index, expression = schema.index_of(scope), tokenizer.expression(terms)
-    # CROSS JOIN keeps the order of the tables, so the index is asked once.
-    matching = (
-        f"FROM {index} CROSS JOIN fragments g ON g.id = {index}.rowid CROSS JOIN readings r ON r.id = g.reading"
-        f" CROSS JOIN files f INDEXED BY files_by_reading ON f.reading = r.id"
-        f" WHERE {index} MATCH ? AND f.scope = {scope:d}"
-    ) + ("" if versions else f" AND f.state = '{VersionState.CURRENT}'")
-    counted = connection.execute(f"SELECT r.status, count(*) {matching} GROUP BY 1", (expression,))
-    counts = dict(checked(counted, tuple[Status, int]))
-    total = sum(counts.get(status, 0) for status in set(statuses))
-    rows = connection.execute(
-        f"SELECT bm25({index}), f.path, f.version, g.id, f.state, r.status, r.sha256, {schema.IS_OUTDATED} {matching}"
-        f" AND r.status IN ({', '.join('?' * len(statuses))}) ORDER BY 1, 2, 3 DESC, 4 LIMIT ?",
-        (expression, *statuses, min(limit, total)),
-    )
-    hits = []
-    for rank, path, version, number, state, status, sha256, outdated in checked(rows, _HitRow):
-        found = connection.execute("SELECT record, text FROM fragments WHERE id = ?", (number,))
+class _Match(NamedTuple):
+    """A fragment in one file, as the columns of `_MATCH`."""
+
+    fragment: int
+    path: bytes
+    version: int
+    state: VersionState
+    status: Status
+    sha256: str
+    outdated: int
+
+
+class _Searched(NamedTuple):
+    """What a question needs to know of each fragment, by its id."""
+
+    #: The place of its language in `languages`, where the first stands for a fragment that is left out.
+    language_of: bytearray
+    languages: list[str]
+    #: How many of the files that are searched hold it, and how many shallow ones.
+    copies: list[int]
+    shallow: list[int]
+
+
+class Search:
+    """Searches the chosen files of a scope. The caller holds a snapshot."""
+
+    def __init__(
+        self, connection: sqlite3.Connection, scope: int, statuses: Collection[Status], versions: bool, only: Filter
+    ) -> None:
+        self._connection = connection
+        self._run = connection.execute
+        self._index = Index(connection, scope)
+        self._statuses = frozenset(map(Status, statuses))
+        connection.create_function("takes_path", 1, lambda path: only.takes_path(decode_path(path)))
+        connection.create_function("takes_kind", 1, only.takes_kind)
+        path = " AND takes_path(CAST(f.path AS BLOB))" * bool(only.globs)
+        self._current = f"f.scope = {scope:d} AND f.state = '{VersionState.CURRENT}'{path}"
+        self._of_scope = f"r.scope = {scope:d}"
+        self._kind = "takes_kind(r.kind)" if only.kinds else "1"
+        #: The files that the filters take, and those of them that have one of the statuses.
+        self._chosen = f"{self._kind} AND " + (f"f.scope = {scope:d}{path}" if versions else self._current)
+        self._wanted = f"{self._chosen} AND r.status IN ({_quoted(self._statuses)})"
+
+    def every_word(self, query: str, limit: int) -> Results:
+        if not (terms := tokenizer.terms(query)):
+            return Results([], 0, 0, self._unsearched())
+        words, expression = self._index.words, tokenizer.expression(terms)
+        matching = (
+            f"FROM {words} CROSS JOIN fragments g ON g.id = {words}.rowid CROSS JOIN readings r ON r.id = g.reading"
+            f" {_FILES} WHERE {words} MATCH ?"
+        )
+        counted = self._run(f"SELECT r.status, count(*) {matching} AND {self._chosen} GROUP BY 1", (expression,))
+        counts = dict(checked(counted, tuple[Status, int]))
+        total = sum(counts.get(status, 0) for status in self._statuses)
+        rows = self._run(
+            f"SELECT -bm25({words}), {_MATCH} {matching} AND {self._wanted}"
+            " ORDER BY 1 DESC, f.path, f.version DESC, g.id LIMIT ?",
+            (expression, min(limit, total)),
+        )
+        excerpt = partial(excerpts.of_words, terms=terms)
+        hits = [self._hit(msgspec.convert(row, _Match, builtin_types=(bytes,)), score, excerpt) for score, *row in rows]
+        return Results(hits, total, counts.get(Status.SHALLOW, 0), self._unsearched())
+
+    def ask(self, asked: str, limit: int) -> Results:
+        """Put the question to each language, and rank all the answers together."""
+        searched = self._searched()
+        stemmers = {at: languages.stemmer_of(name) for at, name in enumerate(searched.languages) if at}
+        questions = {
+            at: question.parse(asked, stemmed, languages.STOP_WORDS[searched.languages[at]])
+            for at, stemmed in stemmers.items()
+        }
+        estimates = ranking.estimates(self._connection, self._index.stems, questions, searched.language_of)
+        total, shallow = (sum(compress(counts, estimates)) for counts in (searched.copies, searched.shallow))
+        matched = [row for row in compress(range(len(estimates)), estimates) if searched.copies[row]]
+        shortlist = nlargest(max(_SHORTLIST, limit), reversed(matched), key=estimates.__getitem__)
+        ranks: dict[int, tuple[int, float]] = {}
+        for at, terms in questions.items():
+            if rows := [row for row in shortlist if searched.language_of[row] == at]:
+                ranks |= ranking.scores(self._connection, self._index.stems, terms, among=rows)
+        hits = []
+        for match, score in self._best(ranks, min(limit, total)).items():
+            at = searched.language_of[match.fragment]
+            excerpt = partial(excerpts.of_question, question=questions[at], stemmed=stemmers[at])
+            hits.append(self._hit(match, score, excerpt))
+        return Results(hits, total, shallow, self._unsearched())
+
+    def _searched(self) -> _Searched:
+        [(last,)] = checked(self._run("SELECT coalesce(max(id), 0) FROM fragments"), tuple[int])
+        found = _Searched(bytearray(last + 1), [""], [0] * (last + 1), [0] * (last + 1))
+        # Numbers come far faster as JSON than as rows.
+        groups = self._run(
+            "SELECT r.status, l.language, json_group_array(l.first_fragment), json_group_array(l.fragments)"
+            f" FROM {_READINGS} {_FILES} CROSS JOIN languages l ON l.reading = r.id"
+            f" WHERE {self._of_scope} AND {self._chosen} AND l.first_fragment + l.fragments <= {last + 1} GROUP BY 1, 2"
+        )
+        for status, language, *columns in checked(groups, tuple[Status, Language, str, str]):
+            if language not in found.languages:
+                found.languages.append(language)
+            mark = bytes([found.languages.index(language)])
+            tallies = [found.copies] * (status in self._statuses) + [found.shallow] * (status is Status.SHALLOW)
+            runs = zip(*(msgspec.json.decode(column, type=list[int]) for column in columns), strict=True)
+            for (first, count), files in Counter(runs).items():
+                found.language_of[first : first + count] = mark * count
+                for tally in tallies:
+                    tally[first : first + count] = [files] * count
+        return found
+
+    def _best(self, ranks: Mapping[int, tuple[int, float]], limit: int) -> dict[_Match, float]:
+        """The best matches with their final scores. Ties go by path and place."""
+        most = limit + _SPARE_MATCHES
+        found = (match for row in sorted(ranks, key=ranks.__getitem__, reverse=True) for match in self._files(row, most))
+        matches = sorted(islice(found, most), key=lambda match: (match.path, -match.version, match.fragment))
+        fragments = {match: self._fragment(match.fragment) for match in matches}
+        pages = {m: merge.page_of((m.path, m.version), each.anchor, each.page) for m, each in fragments.items()}
+        return merge.best({match: ranks[match.fragment] for match in matches}, pages, limit)
+
+    def _files(self, fragment: int, most: int) -> list[_Match]:
+        query = (
+            f"SELECT {_MATCH} FROM fragments g CROSS JOIN readings r ON r.id = g.reading {_FILES}"
+            f" WHERE g.id = ? AND {self._wanted} ORDER BY f.path, f.version DESC LIMIT ?"
+        )
+        return checked(self._run(query, (fragment, most)), _Match)
+
+    def _fragment(self, number: int) -> Fragment:
+        found = self._run("SELECT record, text FROM fragments WHERE id = ?", (number,))
         [(record, text)] = checked(found, tuple[str, str])
-        fragment = msgspec.json.decode(record, type=Fragment)
-        place = decode_path(path), fragment.anchor, fragment.end_anchor, excerpt(text, terms)
-        file = sha256, version, state
-        order = fragment.sequence, fragment.headings
-        hits.append(Hit(*place, status, -rank, *file, *order, text, fragment.doubts, bool(outdated)))
-    return Results(hits, total, counts.get(Status.SHALLOW, 0))
+        return msgspec.structs.replace(msgspec.json.decode(record, type=Fragment), text=text)
+
+    def _hit(self, match: _Match, score: float, excerpt: Callable[[str], str]) -> Hit:
+        fragment = self._fragment(match.fragment)
+        place = decode_path(match.path), fragment.anchor, fragment.end_anchor, excerpt(fragment.text)
+        file = match.sha256, match.version, match.state
+        passage = fragment.sequence, fragment.headings, fragment.text, fragment.doubts
+        return Hit(*place, match.status, score, *file, *passage, bool(match.outdated), fragment.title, fragment.page)
+
+    def _unsearched(self) -> dict[Status, int]:
+        """A file whose kind is unknown counts under any filter of kinds."""
+        query = (
+            f"SELECT r.status, count(*) FROM {_READINGS} {_FILES} WHERE {self._of_scope} AND {self._current}"
+            f" AND r.status IN ({_quoted(_UNSEARCHED)}) AND (r.kind = '' OR {self._kind}) GROUP BY 1"
+            " UNION ALL SELECT f.status, count(*) FROM files f INDEXED BY files_by_reading"
+            f" WHERE f.reading IS NULL AND {self._current} GROUP BY 1"
+        )
+        counts: Counter[Status] = Counter()
+        for status, count in checked(self._run(query), tuple[Status, int]):
+            counts[status] += count
+        return {status: counts[status] for status in _UNSEARCHED if counts[status]}
 
 
-def excerpt(markdown: str, terms: list[str]) -> str:
-    """One line of plain text, around the place where most of the terms lie together."""
-    patterns = [_pattern(term) for term in terms]
-    markdown = max(markdown, unescaped(markdown), key=lambda text: sum(bool(p.search(fold(text))) for p in patterns))
-    text, asides = tokenizer.plain(_LINE_MARKUP.sub("", markdown), to_show=True)
-    if any(pattern.search(fold(asides)) and not pattern.search(fold(text)) for pattern in patterns):
-        text += f" ({asides})"
-    text = " ".join(text.split())
-    if len(text) <= _EXCERPT_CHARACTERS:
-        return text
-    place = _best_place(fold(text), patterns)
-    found, _ = unfold(text, place, place + 1)
-    start = max(0, min(found - _LEAD_CHARACTERS, len(text) - _EXCERPT_CHARACTERS))
-    end = start + _EXCERPT_CHARACTERS
-    if start:
-        start = text.find(" ", start - 1, found) + 1 or start
-    if end < len(text) and (space := text.rfind(" ", end - _LEAD_CHARACTERS // 2, end + 1)) > found:
-        end = space
-    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+def unsearched_note(counts: Mapping[Status, int]) -> str:
+    """A clause that counts the files of `Results.unsearched`, or nothing if there are none."""
+    files = ", ".join(f"{count:,} {_UNSEARCHED[status]}" for status, count in counts.items())
+    return files and f"files not searched, or only in part: {files}"
 
 
-def _best_place(folded: str, patterns: list[re.Pattern[str]]) -> int:
-    """The offset at which an excerpt would show the most terms."""
-    reach = _EXCERPT_CHARACTERS - _LEAD_CHARACTERS
-    places = sorted(match.start() for pattern in patterns for match in pattern.finditer(folded))
-    return max(places, key=lambda at: sum(bool(each.search(folded, at, at + reach)) for each in patterns), default=0)
-
-
-def _pattern(term: str) -> re.Pattern[str]:
-    pieces = re.findall(r"[^\W_]+", tokenizer.tokens(term))
-    start = "(?<![a-z0-9])" * "".join(pieces)[:1].isascii()
-    end = "(?![a-z0-9])" * "".join(pieces)[-1:].isascii()
-    return re.compile(start + r"[\W_]*".join(pieces) + end)
+def _quoted(statuses: Collection[Status]) -> str:
+    return ", ".join(f"'{status}'" for status in statuses)

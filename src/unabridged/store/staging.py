@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import msgspec
 
@@ -14,8 +14,16 @@ from unabridged.store.records import Fragment
 _MEMORY_BYTES = 256 << 10
 _LENGTH_BYTES = 8
 
-#: A fragment's record without its text, its headings, and the text.
-Row = tuple[str, tuple[str, ...], str]
+
+class Row(NamedTuple):
+    """A fragment as its record without the text, and what the index needs of it."""
+
+    record: str
+    address: str
+    headings: tuple[str, ...]
+    text: str
+
+
 _PAGE = msgspec.msgpack.Decoder(list[Row])
 
 
@@ -57,4 +65,4 @@ class Staging:
 
 def _row(fragment: Fragment) -> Row:
     record = msgspec.json.encode(msgspec.structs.replace(fragment, text="")).decode()
-    return record, fragment.headings, fragment.text
+    return Row(record, fragment.anchor, fragment.headings, fragment.text)

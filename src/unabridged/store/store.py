@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any, Self
 import msgspec
 
 from unabridged.errors import UsageError
+from unabridged.retrieval import question
+from unabridged.retrieval.filters import Filter, OneOrMore
 from unabridged.store import database, schema
 from unabridged.store.database import decode_path, encode_path, explained
 from unabridged.store.records import TRUSTED, FileReading, Fragment, ReaderId, Scope, Status, StoreEntry, VersionState
@@ -146,13 +148,29 @@ class Store:
         return dict(self._rows(tuple[str, str], query, entry.sha256, entry.key))
 
     def search(
-        self, query: str, *, limit: int = 10, statuses: Collection[Status] = TRUSTED, versions: bool = False
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        statuses: Collection[Status] = TRUSTED,
+        versions: bool = False,
+        every_word: bool = False,
+        path: OneOrMore = None,
+        kind: OneOrMore = None,
     ) -> "Results":
-        """The fragments that hold all the words and quoted phrases of the query, the best first."""
-        from unabridged.store.search import search
+        """The fragments that best answer a question, or with `every_word` those that hold all its words, unstemmed.
 
+        `path` and `kind` keep to the files that match one of these globs, and are of one of these kinds.
+        """
+        from unabridged.store.search import Results, Search
+
+        question.check(query, limit)
+        only = Filter(path, kind)
         with self._lock, self.snapshot(), explained(self.folder):
-            return search(self._connection, self._scope_number(), query, limit, statuses, versions)
+            if (scope := self._scope_number()) is None:
+                return Results([], 0, 0)
+            search = Search(self._connection, scope, statuses, versions, only)
+            return search.every_word(query, limit) if every_word else search.ask(query, limit)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

@@ -17,7 +17,6 @@ from unabridged.coverage.ledger import SHALLOW_BELOW, UNEXPLAINED_ABOVE, WHOLE_U
 from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.errors import DamagedError, InputError
 from unabridged.model import Reason, Unit
-from unabridged.retrieval.languages import STOP_WORDS
 from unabridged.store import export
 from unabridged.store.database import FILE_NAME, StoreError, decode_path, explained, for_reading
 from unabridged.store.index import Index
@@ -34,6 +33,7 @@ _ORPHANS = {
     "fragments": "SELECT count(*) FROM fragments g LEFT JOIN readings r ON r.id = g.reading"
     " WHERE r.id IS NULL OR g.id < r.first_fragment OR g.id >= r.first_fragment + r.fragments",
     "tries": "SELECT count(*) FROM tries WHERE reading NOT IN (SELECT id FROM readings)",
+    "languages": "SELECT count(*) FROM languages WHERE reading NOT IN (SELECT id FROM readings)",
     "files": "SELECT count(*) FROM files WHERE scope NOT IN (SELECT id FROM scopes)",
     "readings": "SELECT count(*) FROM readings WHERE scope NOT IN (SELECT id FROM scopes)",
 }
@@ -255,8 +255,9 @@ def _text_faults(connection: sqlite3.Connection, scope: int, row: _ReadingRow, r
         yield f"its text has {characters:,} characters, and had {reading.characters:,}"
     elif crc32(row.record, crc) != row.checksum:
         yield "its text or its ledger has changed since it was committed"
-    queries = (f"SELECT count(*) FROM {table} WHERE rowid >= ? AND rowid < ?" for table in Index(connection, scope).tables)
-    if (in_index := min(connection.execute(query, span).fetchone()[0] for query in queries)) != row.fragments:
+    queries = [f"count(*) FROM {table} WHERE rowid >= ?1 AND rowid < ?2" for table in Index(connection, scope).tables]
+    queries.append(f"coalesce(sum(fragments), 0) FROM languages WHERE reading = {row.id:d} AND first_fragment BETWEEN ?1 AND ?2")
+    if (in_index := min(connection.execute(f"SELECT {query}", span).fetchone()[0] for query in queries)) != row.fragments:
         yield f"the search index has {in_index:,} of its {row.fragments:,} fragments"
 
 
@@ -292,11 +293,8 @@ def _index_faults(connection: sqlite3.Connection, scope: int) -> Iterator[str]:
     for database, tables in (("main", index.tables), ("temp", fresh.tables)):
         for table in tables:
             run(f"CREATE VIRTUAL TABLE temp.terms_of_{table} USING fts5vocab({database}, {table}, row)")
-    for _, first, count, language in index.readings():
-        if language not in STOP_WORDS:
-            yield "the language of a file is damaged"
-            return
-        for number, checksum, terms in index.terms(first, count, language):
+    for reading in index.readings():
+        for number, checksum, terms in index.terms(reading):
             if terms.checksum != checksum:
                 # Changed text is found by its reading's checksum. Another version of Unicode or the stemmer is no fault.
                 for table in index.tables:

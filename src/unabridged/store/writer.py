@@ -12,7 +12,6 @@ import msgspec
 
 from unabridged.errors import UsageError
 from unabridged.render.phrases import first_few
-from unabridged.retrieval import languages
 from unabridged.store import database, schema
 from unabridged.store.database import StoreError, encode_path, explained
 from unabridged.store.index import Index, Terms
@@ -190,8 +189,7 @@ class _Tables:
             self._run("DELETE FROM outdated WHERE reading = ?", (number,))
         else:
             (number,) = self._run("SELECT coalesce(max(id), 0) + 1 FROM readings").fetchone()
-        language = languages.language_of(text for _, _, text in (staged.rows() if staged else ()))
-        first, count, crc = self._add_fragments(number, staged, language) if staged else (0, 0, 0)
+        first, count, crc = self._add_fragments(number, staged) if staged else (0, 0, 0)
         record = _serialise(reading)
         values = {
             "status": reading.status,
@@ -204,7 +202,6 @@ class _Tables:
             "fragments": count,
             "checksum": crc32(record.encode(), crc),
             "record": record,
-            "language": language,
         }
         columns, slots = ", ".join(values), ", ".join("?" * len(values))
         if old:
@@ -213,13 +210,13 @@ class _Tables:
             statement = f"INSERT INTO readings (id, scope, sha256, key, {columns}) VALUES (?, ?, ?, ?, {slots})"
             self._run(statement, (number, self._scope, sha256, key, *values.values()))
 
-    def _add_fragments(self, reading: int, staged: Staging, language: str) -> tuple[int, int, int]:
+    def _add_fragments(self, reading: int, staged: Staging) -> tuple[int, int, int]:
         (first,) = self._run(
             "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'fragments'"
         ).fetchone()
         count = crc = 0
-        stemmed = languages.stemmer_of(language)
-        for record, headings, text in staged.rows():
+        self._index.note_languages(reading, first, ((row.address, row.text) for row in staged.rows()))
+        for (record, _, headings, text), stemmed in zip(staged.rows(), self._index.stemmers(reading), strict=True):
             number, terms = first + count, Terms.of(text, headings, stemmed)
             self._run("INSERT INTO fragments VALUES (?, ?, ?, ?, ?)", (number, reading, terms.checksum, record, text))
             self._index.add(number, terms)
@@ -227,9 +224,9 @@ class _Tables:
         return first, count, crc
 
     def _drop_fragments(self, reading: int) -> None:
-        query = "SELECT first_fragment, fragments, language FROM readings WHERE id = ?"
-        first, count, language = self._run(query, (reading,)).fetchone()
-        self._index.remove(first, count, language)
+        query = "SELECT first_fragment, fragments FROM readings WHERE id = ?"
+        first, count = self._run(query, (reading,)).fetchone()
+        self._index.remove(reading)
         self._run("DELETE FROM fragments WHERE id >= ? AND id < ?", (first, first + count))
 
     def link(self, file: FileRecord, key: str) -> None:
