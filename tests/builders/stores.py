@@ -4,6 +4,12 @@ import hashlib
 
 from unabridged.store.records import Failure, Fault, FileReading, FileRecord, Fragment, Recipe, Status
 
+#: For a store with one scope.
+BACK_TO_FORMAT_1 = """
+DROP TABLE outdated; DROP TABLE mounts; DROP TABLE languages; DROP TABLE stems_1; DROP INDEX readings_to_search;
+DROP INDEX files_by_reading; CREATE INDEX files_by_reading ON files (reading); PRAGMA user_version = 1
+"""
+
 
 def fragments(*texts, first=0):
     return [

@@ -8,10 +8,11 @@ import pytest
 
 from unabridged.find.folding import letters
 from unabridged.ingest import rules, run
-from unabridged.store import Store, database, staging
+from unabridged.store import Store, database, index
 
 from builders.credentials import FOLDER, zipped
 from builders.locked import LOCKED
+from builders.stores import BACK_TO_FORMAT_1
 
 
 @pytest.fixture
@@ -20,11 +21,11 @@ def older(archive, monkeypatch):
     def release():
         with monkeypatch.context() as patch:
             patch.setattr(run, "__version__", "0.1.0")
-            patch.setattr(staging, "indexed", letters)
+            patch.setattr(index, "indexed", letters)
             patch.setitem(rules._SHAPES, "generated-json", lambda head: b"do not edit" in head)
             yield
         with closing(sqlite3.connect(archive.kb / "store.sqlite")) as connection:
-            connection.executescript("DROP TABLE outdated; DROP TABLE mounts; PRAGMA user_version = 1")
+            connection.executescript(BACK_TO_FORMAT_1)
 
     return release
 

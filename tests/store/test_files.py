@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 import pytest
 
 from unabridged.errors import UsageError
-from unabridged.store import Scope, Status, Store, StoreError, writer
+from unabridged.store import Scope, Status, Store, StoreError, index, writer
 from unabridged.store.records import BACKLOG, FileReading, FileRecord, Recipe
 
 from builders.stores import contents, file_record, fragments, put, staged_reading
@@ -85,16 +85,27 @@ def test_a_better_reading_replaces_the_old_one_at_all_its_paths(store, folder):
     store.writer.commit()
     assert contents(store) == [("/a", ["read", "well"]), ("/b", ["read", "well"])]
     assert store.tries(store.entry("/b")) == {"plain": "no better"}
-    assert rows(folder, "SELECT rowid FROM words_1('scan')") == []
+    assert rows(folder, "SELECT rowid FROM words_1('scan') UNION SELECT rowid FROM stems_1('scan')") == []
 
 
 def test_words_that_fold_otherwise_today_do_not_damage_the_index(store, folder, monkeypatch):
     put(store, "/a", "scan", status=Status.SHALLOW)
-    monkeypatch.setattr(writer, "indexed", lambda text: "other words")
+    monkeypatch.setattr(index, "indexed", lambda text: "other words")
     store.writer.replace(store.entry("/a"), *staged_reading(store, "read"))
     store.writer.commit()
     assert (store.search("scan").total, store.search("read").total) == (0, 1)
     assert rows(folder, "INSERT INTO words_1 (words_1) VALUES ('integrity-check')") == []
+
+
+def test_erased_text_leaves_no_trace_though_its_stems_come_out_otherwise_today(folder, monkeypatch):
+    with Store.open(folder, create=True) as store:
+        put(store, "/a", "hunter")
+        put(store, "/b", "pallets")
+        monkeypatch.setattr(index.languages, "stemmer_of", lambda language: lambda text: text[:4])
+        store.writer.erase(store.entry("/a"), "credentials")
+    assert b"hunter" not in (folder / "store.sqlite").read_bytes()
+    with Store.open(folder) as store:
+        assert store.search("pallet").total == 1
 
 
 def test_entries_under_a_folder_leave_out_its_namesakes(store):

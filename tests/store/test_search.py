@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 from hypothesis import given
@@ -52,7 +53,7 @@ from builders.stores import put
 )
 def test_finds(store, text, query):
     put(store, "/a", text)
-    assert store.search(query).total == 1
+    assert store.search(query, every_word=True).total == store.search(query).total == 1
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,7 @@ def test_finds(store, text, query):
 )
 def test_does_not_find(store, text, query):
     put(store, "/a", text)
-    assert store.search(query).total == 0
+    assert store.search(query, every_word=True).total == 0
 
 
 def test_any_query_is_text(store):
@@ -82,6 +83,7 @@ def test_any_query_is_text(store):
 
     @given(st.text(st.sampled_from('"*-+^:(){}\\\0\udc80 ') | st.characters()))
     def check(query):
+        assert store.search(f"text {query}", every_word=True).total in (0, 1)
         assert store.search(f"text {query}").total in (0, 1)
 
     check()
@@ -121,11 +123,17 @@ def command(folder, capsys):
     return run
 
 
-def test_search_gives_the_trusted_set_and_counts_the_rest(command):
+def test_search_gives_the_trusted_set_and_counts_the_rest(command, folder):
+    listing = shlex.join(["--store", str(folder), "--status", "excluded", "--status", "shallow"])
+    note = f"files not searched, or only in part: 1 skipped, 1 shallow. `unabridged store list {listing}` names them.\n"
     trusted = "/complete:p1: pallets complete\n/provisional:p1: [provisional] pallets provisional\n"
-    assert command("search", "pallets") == (0, trusted, "2 matches; 1 more in shallow files, which --all shows\n")
+    assert command("search", "pallets") == (
+        0,
+        trusted,
+        note + "2 matches; 1 more in shallow files, which --all shows\n",
+    )
     assert command("search", "pallets", "--all")[1] == trusted + "/shallow:p1: [shallow] pallets shallow\n"
-    assert command("search", "shallow") == (1, "", "0 matches; 1 more in shallow files, which --all shows\n")
+    assert command("search", "shallow") == (1, "", f"{note}0 matches; {rest}")
 
 
 def test_search_as_json(command):

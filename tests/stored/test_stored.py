@@ -1,7 +1,13 @@
 """Each folder here holds what one version of the formats wrote. It never changes, and today's code opens it."""
 
 import json
+import os
 import shutil
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -66,9 +72,57 @@ def test_the_store_has_all_its_files_and_can_be_searched(sample):
         assert [(e.path, e.version, e.state, e.status) for e in store.entries(versions=True)] == files
         assert store.count_outdated() == (5 if sample.name == "v1" else 0)
         assert [(hit.path, hit.version) for hit in store.search("grösse 倉庫").matches] == [("/docs/notes.md", 2)]
-        assert [hit.version for hit in store.search("first draft", versions=True).matches] == [1]
+        assert [hit.version for hit in store.search("first drafts", versions=True).matches] == [1, 2]
+        assert [hit.version for hit in store.search("first draft", versions=True, every_word=True).matches] == [1]
     with Store.open("kb", Scope("acme")) as store:
         assert [entry.path for entry in store.entries()] == ["/docs/notes.md"]
+
+
+#: Dies once the first tenant is indexed and the second is begun. So small a cache has by then spilled into the log.
+KILLED_UPGRADE = """
+import os
+from unabridged.store import Store
+from unabridged.store.index import Index
+
+def add_or_die(index, *row, add=Index.add):
+    index._run("PRAGMA cache_size = 1")
+    add(index, *row)
+    if index.words == "words_2":
+        os.kill(os.getpid(), 9)
+
+Index.add = add_or_die
+Store.open("kb")
+"""
+
+
+def everything():
+    """The format's version, the store's tables and rows, and what SQLite says of its health."""
+    with closing(sqlite3.connect("kb/store.sqlite")) as connection:
+        tables = [name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        names = "pragma_user_version", "pragma_integrity_check", "sqlite_master", *tables
+        return {name: connection.execute(f"SELECT * FROM {name}").fetchall() for name in names}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("sample", [HERE / "v1"], indirect=True)
+def test_an_upgrade_that_is_killed_leaves_the_old_store_whole_and_the_next_one_succeeds(sample):
+    before = everything()
+    assert subprocess.run([sys.executable, "-c", KILLED_UPGRADE], timeout=60, check=False).returncode == -9
+    assert Path("kb/store.sqlite-wal").stat().st_size > 10_000
+    assert everything() == before
+    assert (before["pragma_user_version"], before["pragma_integrity_check"]) == ([(1,)], [("ok",)])
+    with Store.open("kb", Scope("acme")) as store:
+        assert [hit.path for hit in store.search("Which drafts are there?").matches] == ["/docs/notes.md"]
+    assert (everything()["pragma_user_version"], main(["store", "verify", "kb"])) == ([(2,)], 0)
+
+
+def test_readers_that_open_it_at_once_all_get_their_answer(sample):
+    def ask(_):
+        with Store.open("kb", Scope("acme")) as store:
+            return store.search("drafts").total
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(ask, range(4))) == [1] * 4
 
 
 def test_the_store_and_the_pages_verify(sample):

@@ -158,9 +158,10 @@ def _report_unsearched(results: "Results", arguments: Namespace) -> None:
     from unabridged.store.search import unsearched_note
 
     if results.unsearched:
-        flags = [f"--store={arguments.store}"]
-        flags += (f"--{name}={value}" for name in ("tenant", "profile") if (value := vars(arguments)[name]) != "default")
-        flags += (f"--status={status}" for status in results.unsearched)
+        flags = ["--store", arguments.store]
+        for name in ("tenant", "profile"):
+            flags += [f"--{name}", getattr(arguments, name)] * (getattr(arguments, name) != "default")
+        flags += (word for status in results.unsearched for word in ("--status", status))
         report(f"{unsearched_note(results.unsearched)}. `unabridged store list {shlex.join(flags)}` names them.")
 
 

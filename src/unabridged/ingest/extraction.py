@@ -36,7 +36,7 @@ from itertools import chain
 
 from unabridged.chunks.chunk import chunks_in_one_pass
 from unabridged.chunks.packing import Passage
-from unabridged.store.records import Box, Fragment, Seam
+from unabridged.store.records import Fragment, Seam
 
 T = TypeVar("T")
 

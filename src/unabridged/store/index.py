@@ -93,6 +93,14 @@ class Index:
                 self.add(fragment, terms, "delete")
         self._run("DELETE FROM languages WHERE reading = ?", (reading,))
 
+    def held(self, reading: int, first: int, end: int) -> int:
+        """How many of a reading's fragments are in both indexes, and have a language."""
+        counts = [f"SELECT count(*) FROM {table} WHERE rowid >= :first AND rowid < :end" for table in self.tables]
+        runs = "reading = :reading AND first_fragment BETWEEN :first AND :end"
+        counts.append(f"SELECT total(fragments) FROM languages WHERE {runs}")
+        values = {"reading": reading, "first": first, "end": end}
+        return min(int(self._run(query, values).fetchone()[0]) for query in counts)
+
     def has_strays(self) -> bool:
         """Whether it has rows that lead to no fragment."""
         query = f"SELECT (SELECT count(*) FROM {self.words}) <> total(fragments) FROM readings WHERE scope = ?"

@@ -127,7 +127,7 @@ class Search:
             f"SELECT -bm25({words}), {_MATCH} {matching} AND {self._wanted}"
             " ORDER BY 1 DESC, f.path, f.version DESC, g.id LIMIT ?",
             (expression, min(limit, total)),
-        )
+        ).fetchall()
         excerpt = partial(excerpts.of_words, terms=terms)
         hits = [self._hit(msgspec.convert(row, _Match, builtin_types=(bytes,)), score, excerpt) for score, *row in rows]
         return Results(hits, total, counts.get(Status.SHALLOW, 0), self._unsearched())
@@ -179,7 +179,8 @@ class Search:
     def _best(self, ranks: Mapping[int, tuple[int, float]], limit: int) -> dict[_Match, float]:
         """The best matches with their final scores. Ties go by path and place."""
         most = limit + _SPARE_MATCHES
-        found = (match for row in sorted(ranks, key=ranks.__getitem__, reverse=True) for match in self._files(row, most))
+        rows = sorted(ranks, key=ranks.__getitem__, reverse=True)
+        found = (match for row in rows for match in self._files(row, most))
         matches = sorted(islice(found, most), key=lambda match: (match.path, -match.version, match.fragment))
         fragments = {match: self._fragment(match.fragment) for match in matches}
         pages = {m: merge.page_of((m.path, m.version), each.anchor, each.page) for m, each in fragments.items()}
@@ -199,10 +200,24 @@ class Search:
 
     def _hit(self, match: _Match, score: float, excerpt: Callable[[str], str]) -> Hit:
         fragment = self._fragment(match.fragment)
-        place = decode_path(match.path), fragment.anchor, fragment.end_anchor, excerpt(fragment.text)
-        file = match.sha256, match.version, match.state
-        passage = fragment.sequence, fragment.headings, fragment.text, fragment.doubts
-        return Hit(*place, match.status, score, *file, *passage, bool(match.outdated), fragment.title, fragment.page)
+        return Hit(
+            path=decode_path(match.path),
+            address=fragment.anchor,
+            end_address=fragment.end_anchor,
+            excerpt=excerpt(fragment.text),
+            status=match.status,
+            score=score,
+            sha256=match.sha256,
+            version=match.version,
+            state=match.state,
+            sequence=fragment.sequence,
+            headings=fragment.headings,
+            text=fragment.text,
+            doubts=fragment.doubts,
+            outdated=bool(match.outdated),
+            title=fragment.title,
+            page=fragment.page,
+        )
 
     def _unsearched(self) -> dict[Status, int]:
         """A file whose kind is unknown counts under any filter of kinds."""

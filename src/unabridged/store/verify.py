@@ -255,9 +255,7 @@ def _text_faults(connection: sqlite3.Connection, scope: int, row: _ReadingRow, r
         yield f"its text has {characters:,} characters, and had {reading.characters:,}"
     elif crc32(row.record, crc) != row.checksum:
         yield "its text or its ledger has changed since it was committed"
-    queries = [f"count(*) FROM {table} WHERE rowid >= ?1 AND rowid < ?2" for table in Index(connection, scope).tables]
-    queries.append(f"coalesce(sum(fragments), 0) FROM languages WHERE reading = {row.id:d} AND first_fragment BETWEEN ?1 AND ?2")
-    if (in_index := min(connection.execute(f"SELECT {query}", span).fetchone()[0] for query in queries)) != row.fragments:
+    if (in_index := Index(connection, scope).held(row.id, *span)) != row.fragments:
         yield f"the search index has {in_index:,} of its {row.fragments:,} fragments"
 
 
@@ -296,7 +294,7 @@ def _index_faults(connection: sqlite3.Connection, scope: int) -> Iterator[str]:
     for reading in index.readings():
         for number, checksum, terms in index.terms(reading):
             if terms.checksum != checksum:
-                # Changed text is found by its reading's checksum. Another version of Unicode or the stemmer is no fault.
+                # Changed text is found by its reading's checksum. A newer Unicode or stemmer is no fault.
                 for table in index.tables:
                     run(f"SELECT count(*) FROM terms_of_{table}").fetchall()  # raises if the index can't be walked
                 return

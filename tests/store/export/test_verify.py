@@ -117,6 +117,15 @@ def test_nothing_to_check_is_no_success(put, faults):
         ("DELETE FROM readings", STORE, "2 of its fragments belong to nothing"),
         ("UPDATE files SET version = 2", "/a.txt", "its versions are out of sequence"),
         ("INSERT INTO words_1 (words_1) VALUES ('delete-all')", "/a.txt", "the search index has 0 of its 2"),
+        ("INSERT INTO stems_1 (stems_1) VALUES ('delete-all')", "/a.txt", "the search index has 0 of its 2"),
+        ("DELETE FROM languages", "/a.txt", "the search index has 0 of its 2"),
+        ("UPDATE languages SET language = 'klingon'", STORE, "damaged"),
+        (
+            "INSERT INTO stems_1 (stems_1, rowid, body) VALUES ('delete', 2, 'two');"
+            "INSERT INTO stems_1 (rowid, body) VALUES (2, 'six')",
+            STORE,
+            "the search index does not have the words of the text",
+        ),
         ("DELETE FROM words_1_data WHERE id > 10", STORE, "damaged"),
         (
             "INSERT INTO words_1 (words_1, rowid, words) VALUES ('delete', 2, 'two');"
