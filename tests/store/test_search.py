@@ -127,11 +127,8 @@ def test_search_gives_the_trusted_set_and_counts_the_rest(command, folder):
     listing = shlex.join(["--store", str(folder), "--status", "excluded", "--status", "shallow"])
     note = f"files not searched, or only in part: 1 skipped, 1 shallow. `unabridged store list {listing}` names them.\n"
     trusted = "/complete:p1: pallets complete\n/provisional:p1: [provisional] pallets provisional\n"
-    assert command("search", "pallets") == (
-        0,
-        trusted,
-        note + "2 matches; 1 more in shallow files, which --all shows\n",
-    )
+    rest = "1 more in shallow files, which --all shows\n"
+    assert command("search", "pallets") == (0, trusted, f"{note}2 matches; {rest}")
     assert command("search", "pallets", "--all")[1] == trusted + "/shallow:p1: [shallow] pallets shallow\n"
     assert command("search", "shallow") == (1, "", f"{note}0 matches; {rest}")
 

@@ -18,6 +18,8 @@ WEIGHTS = (1, 5, 1)
 PAIR_WEIGHT = 0.7
 #: More than the weights of all the terms of a question together.
 _TIER = 1e6
+#: So few leave many rows with the same estimate, and a word in the heading then tells them apart.
+_FEW_WORDS = 2
 
 
 def row_of(markdown: str, headings: Sequence[str], stemmed: Callable[[str], str]) -> tuple[str, ...]:
@@ -62,7 +64,7 @@ def estimates(
         for terms, factor in ((question.quoted, 1), (question.pairs, PAIR_WEIGHT), (question.words, 1)):
             for term in terms:
                 factors[_expression([term], "")][key] = factor
-        if question.words:
+        if 0 < len(question.words) <= _FEW_WORDS:
             factors[f"heading: ({_expression(question.words, 'OR')})"][key] = 1
         for terms, tier in ((question.quoted, 2), (question.words, 1)):
             if terms:

@@ -34,14 +34,14 @@ def of_question(markdown: str, question: Question, stemmed: Callable[[str], str]
 
 def _excerpt(markdown: str, patterns: list[re.Pattern[str]]) -> str:
     """One line of plain text, around the place where most of the terms lie together."""
-    markdown = max(markdown, unescaped(markdown), key=lambda text: sum(bool(p.search(fold(text))) for p in patterns))
+    markdown = max(markdown, unescaped(markdown), key=lambda text: len(_met(text, patterns)))
     text, asides = tokenizer.plain(_LINE_MARKUP.sub("", markdown), to_show=True)
-    if any(pattern.search(fold(asides)) and not pattern.search(fold(text)) for pattern in patterns):
+    if _met(asides, patterns) - _met(text, patterns):
         text += f" ({asides})"
     text = " ".join(text.split())
     if len(text) <= _EXCERPT_CHARACTERS:
         return text
-    place = _best_place(fold(text), patterns)
+    place = _best_place(fold(text), _met(text, patterns))
     found, _ = unfold(text, place, place + 1)
     start = max(0, min(found - _LEAD_CHARACTERS, len(text) - _EXCERPT_CHARACTERS))
     end = start + _EXCERPT_CHARACTERS
@@ -52,7 +52,12 @@ def _excerpt(markdown: str, patterns: list[re.Pattern[str]]) -> str:
     return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 
-def _best_place(folded: str, patterns: list[re.Pattern[str]]) -> int:
+def _met(text: str, patterns: list[re.Pattern[str]]) -> set[re.Pattern[str]]:
+    folded = fold(text)
+    return {pattern for pattern in patterns if pattern.search(folded)}
+
+
+def _best_place(folded: str, patterns: set[re.Pattern[str]]) -> int:
     """The offset at which an excerpt would show the most terms."""
     reach = _EXCERPT_CHARACTERS - _LEAD_CHARACTERS
     places = sorted(match.start() for pattern in patterns for match in pattern.finditer(folded))

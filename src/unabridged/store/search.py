@@ -4,7 +4,6 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
-from heapq import nlargest
 from itertools import compress, islice
 from typing import NamedTuple
 
@@ -143,7 +142,7 @@ class Search:
         estimates = ranking.estimates(self._connection, self._index.stems, questions, searched.language_of)
         total, shallow = (sum(compress(counts, estimates)) for counts in (searched.copies, searched.shallow))
         matched = [row for row in compress(range(len(estimates)), estimates) if searched.copies[row]]
-        shortlist = nlargest(max(_SHORTLIST, limit), reversed(matched), key=estimates.__getitem__)
+        shortlist = sorted(matched, key=estimates.__getitem__)[-max(_SHORTLIST, limit) :]
         ranks: dict[int, tuple[int, float]] = {}
         for at, terms in questions.items():
             if rows := [row for row in shortlist if searched.language_of[row] == at]:
