@@ -14,6 +14,8 @@ _COMPUTED = frozenset({"INDIRECT", "OFFSET"})
 #: Of a parameter of LET or LAMBDA, which is no defined name.
 _PARAMETER_PREFIX = "_xlpm."
 _ITEM = re.compile(r"\[((?:'.|[^]['])*+)\]")
+#: The start of `Data!A1:Data!B9`, which is `Data!A1:B9`.
+_SHEET_TWICE = re.compile(r"(?<![\w.'])((?:'(?:[^']|''){1,255}+'|[\w.]++)!)(\$?[A-Z]{1,3}\$?\d++):\1")
 _THIS_ROW = "#this row"
 
 
@@ -64,6 +66,7 @@ class PrecedentFinder:
 
     def of(self, formula: str, name: str = "", depth: int = 0) -> Iterator[Precedent | Untraced]:
         """What the formula refers to, in its order. `name` is the defined name whose formula this is."""
+        formula = _SHEET_TWICE.sub(r"\1\2:", formula) if "!" in formula else formula
         declares = re.search(r"(?i)\b(?:LET|LAMBDA)\(", formula) is not None
         if ":" in REFERENCE_TOKEN.sub("", formula):
             yield Untraced(Obstacle.JOINED, ":")

@@ -19,7 +19,7 @@ REFERENCE_TOKEN = re.compile(
     rf"""
     "[^"]*"? | \#[A-Z/0]+[!?]?
     | (?: '(?P<quoted>(?:[^']|'')++)'! | (?P<sheet>(?:\[[^\]]*\])?[\w.]*+(?::[\w.]++)?)! )?
-      (?: (?P<area>{_AREA})(?![\w.(\[]) | (?P<name>[\w.\\]++)(?P<call>\()?(?:{_BRACKETS})? )
+      (?: (?P<area>{_AREA})(?![\w.(\[]) | (?P<name>[\w.\\]++)(?:(?P<call>\()|{_BRACKETS})? )
     | {_BRACKETS} | [\w.]++
     """,
     re.VERBOSE | re.IGNORECASE,
