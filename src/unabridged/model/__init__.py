@@ -507,19 +507,6 @@ class Bookmark(NamedTuple):
     address: str
 
 
-class DefinedTable(NamedTuple):
-    """A range of a sheet that its workbook defines as a table."""
-
-    name: str
-    sheet: str
-    top: int
-    left: int
-    bottom: int
-    right: int
-    header_rows: int
-    totals_rows: int
-
-
 class Contents(NamedTuple):
     """What a reader learns on opening a file, without reading any part."""
 

@@ -33,6 +33,7 @@ from unabridged.query.draft import (
     is_note,
     one_line,
     path,
+    units_in,
     visible_text,
 )
 from unabridged.query.literals import parse_date
@@ -70,13 +71,14 @@ class BlockTables:
         self._doubts: list[Doubt] = []
         self._open: _Open | None = None
         self._page: int | None = None
+        self._units: tuple[str, str] | None = None  # the last that were stated, and where
 
     def start_part(self, page: int | None) -> None:
         """`page` is the part's index, if it is a page."""
         if self._open and any(not _is_remark(block.text) for block in self._above):
             self._open = None
         if page is None:
-            self._open, self._heading = None, ""
+            self._open, self._heading, self._units = None, "", None
         if page is None or self._open:
             self._above = []
         self._page, self._drafts = page, []
@@ -118,6 +120,8 @@ class BlockTables:
                 last.notes.append(text[:_LONGEST_CAPTION_CHARS])
         if isinstance(block, Heading):
             self._heading = text
+        if text.startswith("(") and is_units(text):
+            self._units = text, block.address
         if text:
             self._above = [*self._above[1 - _BLOCKS_ABOVE :], replace(block, text=text, spans=())]
 
@@ -131,7 +135,8 @@ class BlockTables:
             _extend(last.draft, rest)
             last.page, last.table = self._page, table
         elif draft.addresses or all(draft.headings):
-            describe(draft, [*titles, one_line(table.caption)], self._heading, has_caption=bool(table.caption))
+            describe(draft, titles, self._heading, one_line(table.caption))
+            self._carry_units(draft)
             self._drafts.append(draft)
             self._open = _Open(draft, table, self._page or 0, titles)
         self._above, self._doubts = [], []
@@ -139,6 +144,15 @@ class BlockTables:
             for inner in cell.blocks:
                 if isinstance(inner, Table):
                     self.add(inner, holder or table.address)
+
+    def _carry_units(self, draft: Draft) -> None:
+        """A report often states its units once, for several tables."""
+        first_cells = [str(cell) for cell in draft.cells[0][:2]]
+        if own := next(filter(None, map(units_in, [*draft.notes, *draft.headings, *first_cells])), ""):
+            draft.notes += [] if own in draft.notes else [own]
+            self._units = own, draft.address
+        elif self._units and any(map(_has_figures, draft.cells[1:])):
+            draft.notes.append("it states no units; the last before it, at {1}, are: {0}".format(*self._units))
 
     def _rest_of(self, last: _Open, table: Table, draft: Draft, titles: Sequence[str]) -> Draft | None:
         """The table's rows, if it carries on the one that ends the page before."""
@@ -164,26 +178,20 @@ class BlockTables:
         return None if is_headed and guess_header_rows(_texts(table)) else rest
 
 
-def describe(draft: Draft, above: Sequence[str], heading: str, *, has_caption: bool = False) -> None:
-    """Gives a table its caption and its notes of units, from the texts above it, the nearest last."""
-    above = list(filter(None, above))
-    units = [text for text in above if is_units(text)]
-    units += [found[0] for text in above[-1:] if not units and (found := _units_in(text))]
-    draft.notes[:0] = units
-    named = [text for text in above[-1:] if has_caption and not (text in units and text.startswith("("))]
-    named += [text for text in reversed(above) if TABLE_CAPTION.match(text)]
+def describe(draft: Draft, above: Sequence[str], heading: str, own: str = "") -> None:
+    """Gives a table its caption and its units, from its `own` caption and the texts above, the nearest last."""
+    above = [text for text in above if any(map(str.isalpha, text))]
+    draft.notes[:0] = filter(None, map(units_in, [*above, own]))
+    named = [own] if own and not own.startswith("(") and not is_only_period(own) else []
+    named += [text for text in reversed(above) if TABLE_CAPTION.match(text) and not text.endswith(".")]
     for text in reversed(above):
-        if not (text.startswith("(") or is_only_period(text)):
+        if not (text.startswith("(") or is_only_period(text) or _is_remark(text)):
             is_title = len(text) <= _LONGEST_TITLE_CHARS and not text.endswith(".")
-            named += [text] if is_title or text.endswith(":") else []
+            named += [text] if is_title or text.endswith(":") or TABLE_CAPTION.match(text) else []
             break
-    draft.caption = [*named, heading][0][:_LONGEST_CAPTION_CHARS]
-    if has_caption and above and above[-1] not in (draft.caption, *units):
-        draft.notes.append(above[-1])
-
-
-def _units_in(sentence: str) -> re.Match[str] | None:
-    return next((found for found in re.finditer(r"\([^()]*\)", sentence) if is_units(found[0])), None)
+    draft.caption = [*named, heading or own][0][:_LONGEST_CAPTION_CHARS]
+    if own and own != draft.caption:
+        draft.notes.append(own)
 
 
 def _is_remark(text: str) -> bool:

@@ -8,8 +8,8 @@ from unabridged.model import Doubt, Mark, Omission, Span
 from unabridged.model.headers import PATH_SEPARATOR
 from unabridged.query.literals import is_blank, parse_date, parse_number
 from unabridged.query.table import Value
-from unabridged.tables.amounts import is_note_mark, is_year
-from unabridged.tables.sheet_headers import SAMPLE_ROWS, count_header_rows
+from unabridged.tables.amounts import is_note_mark, is_units, is_year
+from unabridged.tables.sheet_headers import SAMPLE_ROWS, count_header_rows, is_value
 
 UNSEEN = (Mark.STRIKE, Mark.HIDDEN)
 LEFT_OUT = "struck or hidden text is left out"
@@ -64,6 +64,12 @@ def path(levels: Iterable[str]) -> str:
     return PATH_SEPARATOR.join(dict.fromkeys(filter(None, map(one_line, levels))))
 
 
+def units_in(text: str) -> str:
+    """The words that give the scale of amounts, if the text has any: a short text itself, or a part in brackets."""
+    brackets = re.findall(r"\([^()]*\)", text) if len(text) > _LONGEST_LABEL_CHARS else []
+    return next(filter(is_units, [*brackets, text]), "")
+
+
 def is_figure(text: str) -> bool:
     """Whether it is a number or a date."""
     return bool(parse_number(text) or parse_date(text))
@@ -86,7 +92,14 @@ def guess_header_rows(rows: Sequence[Sequence[str]]) -> int:
     heads = [_heads(top, below) for top, below in figures if top and not is_blank(top)]
     if 2 * sum(heads) <= len(heads) and (heads or rows[0][0]):
         return 0
-    return count_header_rows(rows) or int(bool(heads))
+    height = count_header_rows(rows) or int(bool(heads))
+    return next((at for at in range(1, height) if _is_record(rows[at], rows[at + 1 :])), height)
+
+
+def _is_record(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether a row has a figure that is of one kind with those under it."""
+    columns = zip(row, *below, strict=True)
+    return any(is_figure(top) and not _heads(top, list(filter(is_figure, rest))) for top, *rest in columns)
 
 
 def _heads(top: str, figures: Sequence[str]) -> bool:
@@ -94,7 +107,7 @@ def _heads(top: str, figures: Sequence[str]) -> bool:
     if parse_date(top):
         return not any(map(parse_date, figures))
     if is_year(top):
-        return 2 * sum(len(text) == len(top) and text[:2] in ("18", "19", "20", "21") for text in figures) < len(
-            figures
-        )
-    return not is_figure(top) and not top.isdecimal()
+        return not figures or 2 * sum(
+            len(text) == len(top) and text[:2] in ("18", "19", "20", "21") for text in figures
+        ) < len(figures)
+    return not is_figure(top) and not is_value(top)

@@ -31,7 +31,7 @@ _NUMERALS = {
     ).fullmatch
     for mark, indian in ((".", r"|[1-9]\d?(?:,\d\d)+,\d{3}"), (",", ""))
 }
-_NO_VALUE = re.compile(r"(?i:null|nan|n\. ?[am]\.)|\\N").fullmatch
+_NO_VALUE = re.compile(r"(?i:null|nan|n\. ?[am]\.)|\\N|_+").fullmatch
 
 _MONTH_NAMES = (
     "january januar janvier enero|february februar février febrero|march märz mars marzo|april avril abril"

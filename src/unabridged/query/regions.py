@@ -18,10 +18,11 @@ from unabridged.query.values import Clock, as_text
 SHOWN_ROWS = 2048
 #: A stored number that shows as a date, a time, or an identifier that is padded with zeros.
 _is_no_amount = re.compile(r"\d(?:-\d\d-|:)\d\d|(?<![\d.,+-])0\d|[A-Za-z]{2}-0\d").search
+_are_plain = re.compile(r"(?:-?(?:[1-9]\d*+|0)?(?:\.\d++)? )*+").fullmatch
 _CELL = r"\$?([A-Z]{1,3})\$?(\d+)"
 _AGGREGATE = re.compile(rf"(?i)\b(?:SUM\(|(?:SUBTOTAL|AGGREGATE)\([\d, ]+|AVERAGE\(){_CELL}[:,]{_CELL}")
 _is_table_total = re.compile(r"(?i)=?SUBTOTAL\(\d+, ?[\w.]*\[").match
-_is_addition = re.compile(rf"=?\+?{_CELL}(?: ?[-+] ?{_CELL})+").fullmatch
+_is_addition = re.compile(rf"=?\+?{_CELL}(?: ?\+ ?{_CELL})+").fullmatch
 
 
 class Region:
@@ -107,7 +108,7 @@ def _values(stored: list[Value], shown: Sequence[str]) -> list[Value]:
     if kinds == {str} and stored == list(shown):
         return list(map(str.strip, map(str, shown)))
     if kinds <= {int, float}:
-        if not _is_no_amount(" ".join(shown)):
+        if _are_plain(joined := " ".join([*shown, ""])) or not _is_no_amount(joined):
             return stored
         if all(days := list(map(_moment, shown))):
             return list(days)

@@ -1,5 +1,6 @@
 """Drafts a sheet's tables: cuts its regions where tables meet, and takes off their titles, headers and notes."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import compress, count, pairwise, repeat
@@ -7,13 +8,15 @@ from operator import is_not
 from typing import NamedTuple
 
 from unabridged.addresses import column_letters
-from unabridged.model import DefinedTable, Grid
+from unabridged.model import Grid
 from unabridged.query.blocks import fills_down
 from unabridged.query.draft import LEFT_OUT, Draft, guess_header_rows, is_figure, is_note, one_line, path
 from unabridged.query.literals import is_blank, parse_date
 from unabridged.query.regions import SHOWN_ROWS, Region
 from unabridged.query.table import Value
 from unabridged.query.values import as_text
+from unabridged.render.precedents import bounds_of
+from unabridged.render.workbook import References
 from unabridged.tables.amounts import is_period, is_units, is_year
 from unabridged.tables.sheet_headers import SAMPLE_ROWS
 
@@ -21,6 +24,28 @@ from unabridged.tables.sheet_headers import SAMPLE_ROWS
 _NEAR = 4
 _MOST_TITLE_ROWS = 12
 _MOST_LISTED = 8
+#: Two sides of a blank column are compared by so many columns of each.
+_COMPARED_COLUMNS = 8
+
+
+class DefinedTable(NamedTuple):
+    """A range of a sheet that its workbook defines as a table."""
+
+    name: str
+    top: int
+    left: int
+    bottom: int
+    right: int
+    has_header: bool
+    has_totals: bool
+
+
+def defined_tables(references: References, sheet: str) -> Iterator[DefinedTable]:
+    for name in references.table_names:
+        home, _, area = references.definition(name, "").rpartition("!")
+        if home[1:-1].replace("''", "'") == sheet:
+            has_header, has_totals = (bool(references.definition(f"{name}[#{s}]", "")) for s in ("Headers", "Totals"))
+            yield DefinedTable(name, *bounds_of(area), has_header, has_totals)
 
 
 class _Area(NamedTuple):
@@ -139,7 +164,7 @@ def _around(area: _Area, table: DefinedTable) -> list[_Area]:
     if area.defined or top == bottom or left == right:
         return [area]
     # Rows that were typed right under the table, and columns right beside it, belong to it for a person.
-    while bottom < len(rows) and not (table.totals_rows or area.follows_blank(bottom) or area.lone_text(bottom)):
+    while bottom < len(rows) and not (table.has_totals or area.follows_blank(bottom) or area.lone_text(bottom)):
         if not any(map(is_figure, area.texts(bottom)[left:right])):
             break
         bottom += 1
@@ -149,22 +174,28 @@ def _around(area: _Area, table: DefinedTable) -> list[_Area]:
 
 
 def _side_by_side(area: _Area) -> Iterator[_Area]:
-    """The area, cut at each blank column after which come new labels, with figures in other rows than before."""
-    columns, start = area.columns, 0
+    """The area, cut at each blank column that has another table to its right."""
+    columns, start, head = area.columns, 0, area._replace(rows=area.rows[:SHOWN_ROWS])
     for slot in range(2, len(columns) - 1):
-        if columns[slot] - columns[slot - 1] == 1 or slot - start < 2:
-            continue
-        head = area._replace(rows=area.rows[:SHOWN_ROWS])
-        labels = [cell for cell in head.column(columns[slot]) if cell is not None]
-        if len(labels) < 2 or 2 * sum(is_figure(as_text(cell)) for cell in labels[:SAMPLE_ROWS]) >= len(
-            labels[:SAMPLE_ROWS]
-        ):
-            continue
-        left, right = (head._replace(columns=side).trimmed() for side in (columns[start:slot], columns[slot:]))
-        if left.rows and (list(left.rows) != list(right.rows) or left.texts(0) == right.texts(0)[: len(left.columns)]):
-            yield area._replace(columns=columns[start:slot]).trimmed()
-            start = slot
+        if columns[slot] - columns[slot - 1] > 1 and slot - start > 1:
+            sides = columns[start : min(slot, start + _COMPARED_COLUMNS)], columns[slot : slot + _COMPARED_COLUMNS]
+            if _are_two_tables(*(head._replace(columns=side).trimmed() for side in sides)):
+                yield area._replace(columns=columns[start:slot]).trimmed()
+                start = slot
     yield area._replace(columns=columns[start:]).trimmed() if start else area
+
+
+def _are_two_tables(left: _Area, right: _Area) -> bool:
+    """Whether the right side starts with labels of its own, and has the same header or other rows."""
+    if not (left.rows and right.rows):
+        return False
+    labels = [as_text(cell) for cell in right.column(right.columns[0]) if cell is not None][:SAMPLE_ROWS]
+    if len(labels) < 2 or 2 * sum(map(is_figure, labels)) >= len(labels):
+        return False
+    if left.texts(0) == right.texts(0)[: len(left.columns)] or not set(right.rows) <= set(left.rows):
+        return True
+    beside = [row for row in left.rows if right.rows[0] <= row <= right.rows[-1]]
+    return len(left.rows) > len(right.rows) and len(beside) - len(right.rows) <= len(beside) // _NEAR
 
 
 def _stacked(area: _Area) -> Iterator[_Area]:
@@ -192,22 +223,29 @@ def _stacked(area: _Area) -> Iterator[_Area]:
 
 def _is_periods(row: Sequence[str]) -> bool:
     """Whether the row has a run of years or dates, and no other figure."""
-    figures = [text for text in row if text and (is_figure(text) or is_year(text))]
+    if any(is_figure(text) and not _is_dated(text) for text in row):
+        return False
+    figures = list(filter(_is_dated, row))
     if len(figures) > 1 and all(map(is_year, figures)):
         return any(abs(int(a[:4]) - int(b[:4])) == 1 for a, b in pairwise(figures))
     return len(figures) > 2 and all(map(parse_date, figures))
+
+
+def _is_dated(text: str) -> bool:
+    return is_year(text) or bool(parse_date(text))
 
 
 def _is_later_header(rows: Sequence[Sequence[str]], at: int, *, is_apart: bool) -> bool:
     """Whether a row among figures heads those below it. `is_apart`: a blank row or a title stands above it."""
     row, below = rows[at], rows[at + 1 : at + 1 + _NEAR]
     if _is_periods(row):
-        is_run = is_apart or sum(map(is_year, row)) > 2
-        return is_run and bool(below) and not any(map(_is_periods, below[1:]))
+        slots = [slot for slot, text in enumerate(row) if _is_dated(text)]
+        is_record = any(all(_is_dated(other[slot]) for slot in slots) for other in (rows[at - 1], *below[1:]))
+        return (is_apart or sum(map(is_year, row)) > 2) and bool(below) and not is_record
     if not is_apart or any(map(is_figure, row)):
         return False
     over = [text for text, *cells in zip(row, *below, strict=True) if any(map(is_figure, cells))]
-    named = [text for text in over if text and not is_blank(text) and not text.startswith("#")]
+    named = [text for text in over if text and not is_blank(text) and not re.match(r"(?i)#|tb[acd]$|\?", text)]
     return 2 * len(named) > len(over)
 
 
@@ -218,12 +256,12 @@ def _draft(sheet: str, area: _Area, titles: list[str]) -> Draft:
     region, columns = area.region, area.columns
     sample = [area.texts(at) for at in range(min(len(area.rows), SAMPLE_ROWS))]
     if area.defined:
-        height = min(area.defined.header_rows, int(area.number(0) == area.defined.top))
+        height = int(area.defined.has_header and area.number(0) == area.defined.top)
     else:
         height = _header_rows(area, sample)
     first, last = column_letters(columns[0]), column_letters(columns[-1])
     address = f"{sheet}!{first}{area.number(0)}:{last}{area.number(-1)}"
-    body = _without_repeats(area._replace(rows=area.rows[height:]), sample[:height])
+    body = _body(area, height)
     numbers = list(map(region.numbers.__getitem__, body.rows))
     addresses = [f"{sheet}!{first}{number}:{last}{number}" for number in numbers]
     draft = Draft(address, _headings(area, sample[:height]), list(map(body.column, columns)), addresses, notes=notes)
@@ -245,7 +283,7 @@ def _draft(sheet: str, area: _Area, titles: list[str]) -> Draft:
 
 
 def _is_subtitle(text: str) -> bool:
-    return is_units(text) or is_note(text) or text.startswith("(")
+    return is_units(text) or is_note(text) or is_figure(text) or text.startswith("(")
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -279,7 +317,14 @@ def _is_merged(area: _Area, at: int) -> bool:
 
 
 def _header_rows(area: _Area, sample: Sequence[Sequence[str]]) -> int:
-    height = guess_header_rows(sample) or int(len(sample) > 1 and _is_periods(sample[0]))
+    height = guess_header_rows(sample)
+    first = next((at for at, row in enumerate(sample[:_NEAR]) if any(map(is_figure, row))), None)
+    if (
+        first is not None
+        and _is_periods(sample[first])
+        and _is_later_header([[""] * len(sample[0]), *sample[first:]], 1, is_apart=True)
+    ):
+        height = max(height, first + 1) if not first or not all(sample[0][1:]) else height
     if len(sample) == 1:
         return int(not any(map(is_figure, sample[0])) and len(sample[0]) > 2)
     # Under a heading that is merged over columns, or beside one that is merged over rows, the header goes on.
@@ -308,18 +353,15 @@ def _headings(area: _Area, header: Sequence[Sequence[str]]) -> list[str]:
     return [path(row[slot] for row in levels) for slot in range(len(area.columns))]
 
 
-def _without_repeats(body: _Area, header: Sequence[Sequence[str]]) -> _Area:
-    """The body without the rows that say its header again."""
-    repeats: set[int] = set()
-    for row in header:
-        if (slot := next(compress(count(), row), None)) is not None and len(row) > 1:
-            cells = body.column(body.columns[slot])
-            wanted = (row[slot], body.region.cells[body.columns[slot]][max(body.rows[0] - 1, 0)]) if cells else ()
-            for at in (
-                (at for at, cell in enumerate(cells) if cell in wanted) if any(w in cells for w in wanted if w) else ()
-            ):
-                if body.texts(at) == row:
-                    repeats.add(body.rows[at])
+def _body(area: _Area, height: int) -> _Area:
+    """The rows under the header, without those that say it again."""
+    body, repeats = area._replace(rows=area.rows[height:]), set[int]()
+    for at in range(height):
+        texts = area.texts(at)
+        column = next(compress(area.columns, texts), area.columns[0])
+        heading, cells = area.region.cells[column][area.rows[at]], body.column(column)
+        if heading in cells:
+            repeats.update(body.rows[i] for i, cell in enumerate(cells) if cell == heading and body.texts(i) == texts)
     return body._replace(rows=[row for row in body.rows if row not in repeats]) if repeats else body
 
 
@@ -331,6 +373,8 @@ def _apply_merges(draft: Draft, body: _Area, numbers: Sequence[int]) -> None:
             continue
         value, bottom = draft.cells[left][top], bisect_left(numbers, row + down)
         for slot in range(left, bisect_left(body.columns, column + across)):
+            if set(draft.cells[slot][top:bottom]) - {None, value}:
+                draft.notes.append("values that lie unseen under merged cells are left out")
             draft.cells[slot][top:bottom] = [None] * (bottom - top)
         filled = bottom - top if fills_down(as_text(value), left) else 1
         draft.cells[left][top : top + filled] = [value] * filled
@@ -339,7 +383,7 @@ def _apply_merges(draft: Draft, body: _Area, numbers: Sequence[int]) -> None:
 def _summing_rows(draft: Draft, body: _Area, numbers: Sequence[int]) -> set[int]:
     """The rows in which formulas add up the rows above, and a defined table's totals row."""
     rows = set()
-    if (table := body.defined) and table.totals_rows and numbers and numbers[-1] == table.bottom:
+    if (table := body.defined) and table.has_totals and numbers and numbers[-1] == table.bottom:
         rows.add(len(numbers) - 1)
     sums = body.region.sums
     for row in {row for row, column in sums if column in body.columns} if numbers else ():

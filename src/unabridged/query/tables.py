@@ -3,32 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
-from typing import Protocol
 
-from unabridged.model import Block, DefinedTable, Doubt, DoubtMark, Gap, Grid, Lines, PartKind, Reason
+from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, PartKind, Reason
 from unabridged.query.blocks import BlockTables
-from unabridged.query.draft import Draft, one_line
-from unabridged.query.sheets import SheetTables
+from unabridged.query.draft import Draft, one_line, units_in
+from unabridged.query.sheets import SheetTables, defined_tables
 from unabridged.query.table import DataTable
 from unabridged.query.totals import find_totals
 from unabridged.query.values import typed_columns
-from unabridged.render.selection import PartLike, bare_blocks
-from unabridged.tables.amounts import is_units
+from unabridged.render.selection import DocumentLike, PartLike, bare_blocks
 
 _WITH_MARKDOWN = ("markdown", "notebook")
 #: SQL has these beside a table's own columns.
 _ADDED_COLUMNS = ("_address", "_total")
 _MOST_NAMED = 3
-
-
-class TableSource(Protocol):
-    """What is needed of a document or an attachment."""
-
-    name: str
-    kind: str
-
-    @property
-    def parts(self) -> Sequence[PartLike]: ...
 
 
 class _Names:
@@ -46,12 +34,12 @@ class _Names:
         return name
 
 
-def iter_tables(document: TableSource) -> Iterator[DataTable]:
+def iter_tables(document: DocumentLike) -> Iterator[DataTable]:
     """The tables in reading order. Only one sheet's are held at a time."""
     return _tables(document, _Names(), "")
 
 
-def _tables(document: TableSource, names: _Names, prefix: str) -> Iterator[DataTable]:
+def _tables(document: DocumentLike, names: _Names, prefix: str) -> Iterator[DataTable]:
     stem = one_line(PurePosixPath(document.name).stem)
     sheets = {
         part.name: names.claim(_table_name(stem if document.kind == "csv" and stem else part.name))
@@ -85,10 +73,10 @@ def _tables(document: TableSource, names: _Names, prefix: str) -> Iterator[DataT
     yield from (_finished(*named, marks) for named in waiting)
 
 
-def _drafts(document: TableSource, part: PartLike, blocks: BlockTables) -> tuple[list[Draft], list[Draft]]:
+def _drafts(document: DocumentLike, part: PartLike, blocks: BlockTables) -> tuple[list[Draft], list[Draft]]:
     """The tables in a part's cells, and its other tables."""
-    defined: Sequence[DefinedTable] = getattr(document, "defined_tables", ()) if part.kind is PartKind.SHEET else ()
-    sheet = SheetTables([table for table in defined if table.sheet == part.name], is_typed=document.kind != "csv")
+    defined = list(defined_tables(document.references, part.name)) if part.kind is PartKind.SHEET else []
+    sheet = SheetTables(defined, is_typed=document.kind != "csv")
     lines: list[Lines] = []
     remarks: list[Block] = []
     for block in bare_blocks(part):
@@ -130,17 +118,21 @@ def _finished(name: str, draft: Draft, marks: set[str]) -> DataTable:
     names = [unique.claim(heading or f"column{at}") for at, heading in enumerate(draft.headings, 1)]
     columns = typed_columns(names, draft.cells, marks)
     totals = find_totals(columns, draft.totals)
-    notes = [*draft.notes, *(heading for heading in draft.headings[:1] if is_units(heading))]
+    notes = [*draft.notes, *filter(None, map(units_in, draft.headings[:1]))]
+    currencies = {column.currency for column in columns} - {""}
+    notes += [f"the currency is {currency}" for currency in currencies if len(currencies) == 1]
     remarks: dict[str, list[str]] = {}
     doubts = list(draft.doubts)
     for heading, column in zip(names, columns, strict=True):
-        for note in column.notes:
+        for note in column.notes + [f"is in {column.currency}"] * bool(column.currency and len(currencies) > 1):
             remarks.setdefault(note, []).append(f'"{heading}"')
         doubts += [Doubt("number", f'"{heading}" {cause}', address=draft.address) for cause in column.doubts]
     notes += [f"{_some(headings)} {note}" for note, headings in remarks.items()]
     if totals.unproved:
         rows = _some([draft.addresses[row] for row in totals.unproved], "the row at", "each row at")
         notes.append(f"{rows} is labelled like a total but is no sum of other rows, so it is not marked")
+    for whole, last in totals.parts:
+        notes.append(f"the row at {draft.addresses[whole]} is the sum of the rows under it, to {draft.addresses[last]}")
     is_total = [False] * len(draft.addresses)
     for row in totals.marked:
         is_total[row] = True

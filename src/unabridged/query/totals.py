@@ -18,6 +18,10 @@ _WORDS = (
 _STEMS = "tota sum soma gesamt razem ogółem celkem yhteensä összesen toplam alt итого всего σύνολο المجموع 계 计 計"
 _is_bare = re.compile(rf"\W*(?:{_WORDS})\W*(?:\(.*\)\W*)?").fullmatch
 _is_qualified = re.compile(rf"\W*(?:{_WORDS})\b.*|.*(?:\b|(?=[合总總小総]))(?:{_WORDS})\W*(?:\(.*\))?").fullmatch
+_names_result = re.compile(
+    r"(?i)\b(?:net\w*|gross|profit|income|earnings|loss|margin|result\w*|balance|ebi?t\w*|marge|résultat|beneficio)\b"
+    r"|ergebnis|gewinn|überschuss|利益|利润"
+).search
 _LONGEST_LABEL_CHARS = 120
 #: In a longer table, only a row with a label or a formula, and the last row, can be a total.
 _MOST_ROWS_TRIED = 300
@@ -25,6 +29,8 @@ _MOST_ROWS_TRIED = 300
 _MOST_ADDENDS = 30
 #: In significant digits, over all columns: a sum that is no chance for any row, and for one that is labelled.
 _SURE_DIGITS, _LIKELY_DIGITS = 6, 3
+#: In columns: a row without a label is given up when so many more fail to add up than do.
+_MOST_MISSED = 2
 #: A smaller total, in units of its last digit, must be met exactly.
 _LEAST_ROUNDED = 200
 
@@ -35,14 +41,18 @@ class _Label(IntEnum):
     OTHER = 0
     NAME = 1  # "Total Energies", "Total Revenue"
     MISSING = 2
-    PHRASE = 3  # "Total current assets"
-    BARE = 4  # "Total"
+    GROUP = 3  # "East Total", but also "Colgate Total"
+    PHRASE = 4  # "Total current assets"
+    BARE = 5  # "Total"
 
 
 class Totals(NamedTuple):
     marked: set[int]
     #: The rows that are labelled like totals, with nothing else to show that they are.
     unproved: list[int]
+    #: The first and last of some rows in which the first is the sum of the others. It may be a whole with its parts,
+    #: or a revenue over a cost and a result, so neither row is marked.
+    parts: list[tuple[int, int]]
 
 
 def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
@@ -52,7 +62,7 @@ def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
         for column in columns
         if column.type in (ColumnType.INTEGER, ColumnType.NUMBER, ColumnType.MIXED)
     ]
-    found = Totals(set(known), [])
+    found = Totals(set(known), [], [])
     if not figures:
         return found
     height = len(figures[0])
@@ -77,13 +87,16 @@ def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
             is_last = row == height - 1
             if row in known or not is_record or label >= _Label.BARE or (label and is_short):
                 count = sums.addends(values, _Label.BARE if row in known else label, is_last)
+            if count < 0 and not (label or row in known or any(_names_result(str(text[row])) for text in texts)):
+                found.parts.append((sums.row_above(-count), row))
+                count = 0
             is_told = label is _Label.BARE and (is_last or not is_record)
             if count or is_told or (label is _Label.PHRASE and not is_record and sums.has_rows):
                 found.marked.add(row)
             elif label and label is not _Label.MISSING and row not in known:
                 is_heading = is_short and not is_record and _sums_rows_below(figures, row)
                 found.marked.add(row) if is_heading else found.unproved.append(row)
-        sums.push(values, count, is_total=row in found.marked)
+        sums.push(row, values, abs(count), is_total=row in found.marked)
     return found
 
 
@@ -108,14 +121,16 @@ def _label(text: str) -> _Label:
         return _Label.OTHER
     if _is_bare(lower):
         return _Label.BARE
-    return _Label.PHRASE if re.match(r"(?i:sub-? ?total)|(?i:total) [a-z]|.*[计計]$", text) else _Label.NAME
+    if re.match(r"(?i:sub-? ?total)|(?i:total) [a-z]|.*[计計]$", text):
+        return _Label.PHRASE
+    return _Label.NAME if re.match(rf"\W*(?:{_WORDS})\b", lower) else _Label.GROUP
 
 
 def _sums_rows_below(figures: Sequence[Sequence[float | None]], row: int) -> bool:
     """Whether the row is a total that stands over its parts, as in statistics."""
     sums = _RunningSums(len(figures))
     for below in reversed(range(row + 1, len(figures[0]))):
-        sums.push([column[below] for column in figures], 0, is_total=False)
+        sums.push(below, [column[below] for column in figures], 0, is_total=False)
     return sums.addends([column[row] for column in figures], _Label.NAME, is_last=False) > 1
 
 
@@ -124,6 +139,7 @@ class _RunningSums:
 
     def __init__(self, width: int) -> None:
         self._sums: list[Sequence[float]] = [[0.0] * width]
+        self._rows: list[int] = []
         #: How many rows stood before the last total or section label.
         self._section = 0
 
@@ -131,40 +147,55 @@ class _RunningSums:
     def has_rows(self) -> bool:
         return len(self._sums) > 1
 
+    def row_above(self, count: int) -> int:
+        return self._rows[-count]
+
     def start_section(self) -> None:
         self._section = len(self._sums) - 1
 
-    def push(self, values: Sequence[float | None], addends: int, *, is_total: bool) -> None:
+    def push(self, row: int, values: Sequence[float | None], addends: int, *, is_total: bool) -> None:
         if is_total:
             del self._sums[len(self._sums) - addends if addends else self._section + 1 :]
+            del self._rows[len(self._sums) - 1 :]
+        self._rows.append(row)
         self._sums.append(list(map(add, self._sums[-1], [value or 0 for value in values])))
         if is_total:
             self.start_section()
 
     def addends(self, values: Sequence[float | None], label: _Label, is_last: bool) -> int:
-        """How many of the last rows give these values, as their sum or as the first less the others; else 0."""
-        sums, height = self._sums, len(self._sums) - 1
+        """How many of the last rows add up to these values, or 0. It is negative for the first less the others."""
+        height = len(self._rows)
         tested = [(at, value, _step(value)) for at, value in enumerate(values) if value]
         whole = (height - self._section, height)
-        for count in dict.fromkeys([*whole, *range(2, min(height, _MOST_ADDENDS) + 1), 1]) if height else ():
-            if count < (1 if label >= _Label.PHRASE else 2):
-                continue
-            end, start, second = sums[-1], sums[-1 - count], sums[-count]
-            met: set[float] = set()
-            missed = 0
-            for at, value, step in tested:
-                first, rest = second[at] - start[at], end[at] - second[at]
-                is_rounded = label >= _Label.MISSING and abs(value) >= _LEAST_ROUNDED * step
-                slack = step * (min(count / 2, 2) if is_rounded else 0.001) + abs(value) * 1e-11
-                if abs(first + rest - value) <= slack or (count <= 3 and abs(first - rest - value) <= slack):
-                    # A repeated value proves nothing, nor does a series such as 125, 250, 375.
-                    if label >= _Label.MISSING or min(abs(first), abs(rest), abs(rest - 2 * first)) > slack:
-                        met.add(value)
-                elif label or abs(value) >= 1:  # ratios don't add up
-                    missed += 1
-            if met and _is_proof(met, missed, label, is_whole=count in whole, is_last=is_last):
-                return count
+        fewest = 1 if label >= _Label.GROUP else 2
+        for count in dict.fromkeys([*whole, *range(2, min(height, _MOST_ADDENDS) + 1), -2, -3, 1]):
+            if fewest <= abs(count) <= height:
+                met, missed = self._compared(tested, count, label)
+                if met and _is_proof(met, missed, label, is_whole=count in whole, is_last=is_last):
+                    return count
         return 0
+
+    def _compared(
+        self, tested: Sequence[tuple[int, float, float]], count: int, label: _Label
+    ) -> tuple[set[float], int]:
+        """The values that the last rows give, and how many they don't."""
+        end, start, second = self._sums[-1], self._sums[-1 - abs(count)], self._sums[-abs(count)]
+        met: set[float] = set()
+        missed = 0
+        for at, value, step in tested:
+            first, rest = second[at] - start[at], end[at] - second[at]
+            is_rounded = label and abs(value) >= _LEAST_ROUNDED * step
+            slack = step * (min(abs(count) / 2, 2) if is_rounded else 0.001) + abs(value) * 1e-11
+            if abs((first + rest if count > 0 else first - rest) - value) <= slack:
+                # A repeated value proves nothing, nor does a series such as 125, 250, 375.
+                is_labelled = label >= _Label.MISSING or (label and count > 2)
+                if is_labelled or min(abs(first), abs(rest), abs(rest - 2 * first)) > slack:
+                    met.add(value)
+            elif label or abs(value) >= 1:  # ratios don't add up
+                missed += 1
+                if not label and missed > len(met) + _MOST_MISSED:
+                    break
+        return met, missed
 
 
 def _is_proof(met: set[float], missed: int, label: _Label, *, is_whole: bool, is_last: bool) -> bool:

@@ -37,6 +37,7 @@ class Column:
     values: Sequence[Value]
     #: The numbers of a mixed column.
     numbers: Sequence[Value] = ()
+    currency: str = ""
     #: Each is a clause that follows the column's name.
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -112,7 +113,7 @@ class _ParsedColumn:
         elif self.is_numeric and len(self.marks) < 2:
             typed = _numeric(numbers)
             column.type, column.values = typed.type, typed.values
-            column.notes += [f"is in {currency}" for currency in currencies]
+            column.currency = "".join(currencies)
             return column
         if Clock in self._kinds:
             numbers = [c.days if isinstance(c, Clock) else n for c, n in zip(self._cells, numbers, strict=True)]

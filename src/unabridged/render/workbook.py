@@ -44,6 +44,7 @@ class References:
         self._sheets = sheets
         self._order = {sheet.casefold(): index for index, sheet in enumerate(sheets)}
         self._names = {name.casefold(): formula for name, formula in names.items()}
+        self.table_names = [name.removesuffix("[#All]") for name in names if name.endswith("[#All]")]
         self._named: dict[tuple[str, str], list[Reference]] = {}
 
     def of(self, formula: str, sheet: str) -> list[Reference]:

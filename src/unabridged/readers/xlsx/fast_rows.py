@@ -7,10 +7,10 @@ forms and matches a whole row at once, in about a third of the time. It takes no
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import compress, repeat, zip_longest
-from operator import add
+from operator import add, itemgetter
 from typing import NamedTuple
 
 from unabridged.addresses import column_letters, column_number
@@ -50,10 +50,19 @@ _SLOTS_PER_CELL = 4
 
 #: Shown values are cached up to this many, which bounds the memory of a long sheet.
 _CACHED_VALUES = 100_000
+#: A grid's rows lie in no more than a few pieces.
+_KEPT_PIECES = 8
 
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 _is_usual_cell = re.compile(r'(?: [st]="\w+"| cm="1")*>(<is><t(?: xml:space="preserve")?>)?').fullmatch
 _is_usual_row = re.compile(r'(?: [\w:]+="[\w:. ]*")* ?').fullmatch
+
+#: These match a column's fields, each followed by a separator.
+_are_plain_formulas = re.compile(r"(?:>[^\s<>&_=]++<)*+").fullmatch
+_are_numerals = re.compile(r"(?:(?:-?(?:0|[1-9][0-9]{0,17}+)(?:\.[0-9]++)?)?<)*+").fullmatch
+#: `SheetCell._make`, without a Python frame for each cell.
+_new_cell: Callable[[Iterable[object]], SheetCell] = partial(tuple.__new__, SheetCell)
+_shown_text = itemgetter(SheetCell._fields.index("shown"))
 
 #: The filled columns of each row, and what they show.
 _Filled = tuple[Iterable[tuple[int, ...]], Sequence[Sequence[str]]]
@@ -109,6 +118,14 @@ class MatchedColumns(NamedTuple):
     numbers: Sequence[str]  # of the rows
     settings: Sequence[str]  # each row's attributes
     fields: dict[int, CellFields]  # by column, with a string for each row
+
+
+class _ColumnPiece(NamedTuple):
+    """Rows that were matched whole, with what their filled columns show, and their cells once those are made."""
+
+    found: MatchedColumns
+    shown: dict[int, Sequence[str]]
+    cells: dict[int, Sequence[SheetCell]]
 
 
 class _Form(NamedTuple):
@@ -201,11 +218,15 @@ class FastRows:
         self._reader = reader
         self._columns = ColumnPattern()
         self._cache: dict[Formatter, _ShownCache] = {}
-        self._cells_by_row = lru_cache(maxsize=8)(_cells_by_row)
+        self._cells_by_row = lru_cache(maxsize=_KEPT_PIECES)(_cells_by_row)
+        #: The last pieces that were matched by column. They are kept only once a caller has asked for full cells.
+        self._recent: dict[str, _ColumnPiece] | None = None
+        self._has_ranges = False  # whether a cell may have its formula from an array or a data table
 
     def read(self, text: str) -> list[Row] | None:
         """The rows in a piece as `XmlSplitter.text` gives it, or None if it needs the XML parser."""
         reader = self._reader
+        self._has_ranges |= "ref=" in text and ("array" in text or "dataTable" in text)
         if reader.struck_columns or any(bottom > reader.number for bottom, _ in reader.arrays.values()):
             return None
         if reader.zeros.are_suspect and 't="array"' in text:
@@ -226,7 +247,7 @@ class FastRows:
         hidden = {settings: _is_hidden(settings) for settings in set(found.settings)}
         if numbers != sorted(set(numbers)) or any(map(self._is_struck, hidden)):
             raise _Irregular
-        layouts, rows = self._by_cell(found) if isinstance(found, MatchedCells) else self._by_column(found)
+        layouts, rows = self._by_cell(found) if isinstance(found, MatchedCells) else self._by_column(found, text)
         self._reader.number = numbers[-1]
         cells, flags = repeat(partial(self._cells, text)), map(hidden.__getitem__, found.settings)
         return list(map(new_row, compress(zip(numbers, layouts, rows, cells, flags, strict=False), rows)))
@@ -245,13 +266,17 @@ class FastRows:
         self._columns.learn(found)
         return (layouts, rows) if all(shown) else _without_blanks(layouts, rows)
 
-    def _by_column(self, found: MatchedColumns) -> _Filled:
+    def _by_column(self, found: MatchedColumns, text: str) -> _Filled:
         filled = {column: shown for column, fields in found.fields.items() if any(shown := self._values(fields))}
         for column, fields in found.fields.items():
             if _has_shared(fields.formulas):
                 self._learn_shared(found.numbers, repeat(column), fields.formulas)
         for column, shown in filled.items():
             filled[column] = self._with_formulas(shown, found.fields[column], zip(found.numbers, repeat(column)))
+        if self._recent is not None:
+            self._recent[text] = _ColumnPiece(found, filled, {})
+            if len(self._recent) > _KEPT_PIECES:
+                del self._recent[next(iter(self._recent))]
         layouts, rows = repeat(tuple(filled)), list(zip(*filled.values(), strict=True))
         return (layouts, rows) if all(map(all, filled.values())) else _without_blanks(layouts, rows)
 
@@ -331,15 +356,63 @@ class FastRows:
         group = dict(_ATTRIBUTE.findall(attributes)).get("si") if attributes else None
         return self._reader.formulas.read(at, without_entities(text), group)
 
-    def _cells(self, text: str, number: int) -> Iterator[SheetCell]:
+    def _cells(self, text: str, number: int) -> Iterable[SheetCell]:
+        """The full cells of a row. A caller that keeps up with the reading gets them a column at a time."""
+        if self._recent is None:
+            self._recent = {}
+        if not (piece := self._recent.get(text)) or self._has_ranges:
+            return self._matched_cells(text, number)
+        if not piece.cells:
+            numbers = list(map(int, piece.found.numbers))
+            columns = [
+                self._column_cells(numbers, at, piece.found.fields[at], shown) for at, shown in piece.shown.items()
+            ]
+            piece.cells.update(zip(numbers, zip(*columns, strict=True), strict=True))
+        return filter(_shown_text, piece.cells[number])
+
+    def _column_cells(
+        self, numbers: Sequence[int], column: int, fields: CellFields, shown: Sequence[str]
+    ) -> Iterable[SheetCell]:
+        """A cell for each row, in which a blank one shows nothing."""
+        attributes, markups, stored = fields
+        has_formulas = any(markups)
+        if has_formulas and not ZEROS.isdisjoint(compress(stored, markups)):
+            cells = zip(numbers, attributes, markups, stored, strict=True)
+            return [self._cell((row, column), *rest) or SheetCell(row, column, "", None) for row, *rest in cells]
+        formulas: Iterable[str] = repeat("")
+        if has_formulas and _are_plain_formulas(joined := "<".join([*markups, ""])):
+            formulas = joined.replace(">", "=").split("<")
+        elif has_formulas:
+            formulas = [self._cell_formula((row, column), markup) for row, markup in zip(numbers, markups, strict=True)]
+        values = _stored_values(attributes, stored, shown)
+        return map(_new_cell, zip(numbers, repeat(column), shown, values, formulas, repeat(1), repeat(1), strict=False))
+
+    def _matched_cells(self, text: str, number: int) -> Iterator[SheetCell]:
         """The full cells of a row. The piece is matched again, since its text takes far less memory than its fields."""
-        for letters, attributes, formula, stored in self._cells_by_row(text)[number]:
-            if stored and (shown := self._shown(attributes)[stored]):
-                at = number, column_number(letters)
-                value = stored_value(_type_and_style(attributes)[0], without_entities(stored), shown)
-                unknown = formula and self._uncalculated(at, attributes, formula, stored)
-                own = formula and self._formula(at, formula)
-                yield unknown or SheetCell(*at, shown, value, self._reader.formula_at(at, own, bool(formula)))
+        for letters, *fields in self._cells_by_row(text)[number]:
+            if cell := self._cell((number, column_number(letters)), *fields):
+                yield cell
+
+    def _cell(self, at: Position, attributes: str, markup: str, stored: str) -> SheetCell | None:
+        if not (stored and (shown := self._shown(attributes)[stored])):
+            return None
+        value = stored_value(_type_and_style(attributes)[0], without_entities(stored), shown)
+        unknown = markup and self._uncalculated(at, attributes, markup, stored)
+        return unknown or SheetCell(*at, shown, value, self._cell_formula(at, markup))
+
+    def _cell_formula(self, at: Position, markup: str) -> str:
+        return self._reader.formula_at(at, markup and self._formula(at, markup), bool(markup))
+
+
+def _stored_values(attributes: Sequence[str], stored: Sequence[str], shown: Sequence[str]) -> Sequence[object]:
+    """`stored_value` of a column's cells. That of a blank cell is of no use."""
+    types = {_type_and_style(found)[0] for found in set(compress(attributes, shown))}
+    if types.isdisjoint((NUMBER, "b", "d")) and set(map(type, shown)) == {str}:
+        return shown
+    if types == {NUMBER} and _are_numerals("<".join([*stored, ""])):
+        return [text and (float(text) if "." in text or text == "0" else int(text)) for text in stored]
+    cells = zip(attributes, stored, shown, strict=True)
+    return [text and stored_value(_type_and_style(found)[0], without_entities(own), text) for found, own, text in cells]
 
 
 def _cells_by_row(text: str) -> dict[int, list[tuple[str, str, str, str]]]:

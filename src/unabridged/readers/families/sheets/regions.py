@@ -91,7 +91,8 @@ def rows_of(cells: Iterable[SheetCell], hidden: Collection[int] = ()) -> list[Ro
 
 
 def with_merges(cells: Callable[[], Iterable[SheetCell]], merges: Callable[[], Merges]) -> Iterable[SheetCell]:
-    spans = merges()
+    if not (spans := merges()):
+        return cells()
     return (SheetCell(*cell[:5], *spans[cell[:2]]) if cell[:2] in spans else cell for cell in cells())
 
 
