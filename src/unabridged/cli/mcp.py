@@ -36,6 +36,10 @@ def add_commands(commands: Commands) -> None:
     add_ocr_choices(add)
     add_readers(add)
     add("--no-cache", action="store_true", help="neither read nor write the cache on disk")
+    add = mcp.add_argument_group("a store").add_argument
+    add("--store", metavar="DIR", help="serve this store to `search`; then no folder is served without --root")
+    add("--tenant", metavar="NAME", default="default", help="whose documents; nothing is seen of another's")
+    add("--profile", metavar="NAME", default="default", help="which of the tenant's separate collections")
     add = mcp.add_argument_group("over HTTP, in place of standard input and output").add_argument
     add("--http", action="store_true", help="serve streamable HTTP at /mcp")
     add("--host", default="127.0.0.1", metavar="ADDRESS", help="listen here (127.0.0.1); beyond loopback needs a token")
@@ -48,10 +52,16 @@ def _serve(arguments: Namespace) -> int:
     from unabridged.mcp.reading import ReadOptions
     from unabridged.mcp.roots import Roots
     from unabridged.mcp.service import Service, worker_pool
+    from unabridged.mcp.stored import ServedStore
+    from unabridged.store import Scope
 
     if not (0 < arguments.timeout <= _MOST_SECONDS and arguments.memory > 0):
         raise UsageError(f"--timeout and --memory are more than 0, and --timeout is at most {_MOST_SECONDS}.")
-    roots = Roots(arguments.root or ["."], arguments.credentials)
+    scope = Scope(arguments.tenant, arguments.profile)
+    if arguments.store is None and scope != Scope():
+        raise UsageError("--tenant and --profile choose among a store's files. Name the store with --store.")
+    store = None if arguments.store is None else ServedStore(arguments.store, scope)
+    roots = Roots(arguments.root or ([] if store else ["."]), arguments.credentials, arguments.store)
     options = ReadOptions(
         ocr=arguments.ocr,
         ocr_lang=arguments.ocr_lang,
@@ -67,7 +77,7 @@ def _serve(arguments: Namespace) -> int:
 
         from unabridged.mcp import server
 
-        tools = server.build(Service.of(pool, roots, options, arguments.timeout, arguments.memory * MIB))
+        tools = server.build(Service.of(pool, roots, options, arguments.timeout, arguments.memory * MIB, store))
         if not arguments.http:
             tools.run()
             return DONE
@@ -76,6 +86,8 @@ def _serve(arguments: Namespace) -> int:
 
         token = arguments.token or os.environ.get(TOKEN_VARIABLE)
         with http.listen(arguments.host, arguments.port, token) as listener:
-            report(f"serving {roots} at http://{http.url_host(arguments.host)}:{listener.getsockname()[1]}/mcp")
+            report(
+                f"serving {roots if roots.folders else arguments.store} at http://{http.url_host(arguments.host)}:{listener.getsockname()[1]}/mcp"
+            )
             http.serve(tools, listener, [arguments.host, *arguments.allow_host], token)
     return DONE

@@ -81,6 +81,39 @@ class Index(Struct, array_like=True):
         total = counts.pop("", 0)
         return Matches(matches, total, self.losses + (() if total else self.pictures), dict(+counts), self.doubts)
 
+    def rows_between(self, start: str, end: str) -> list[tuple[str, Sequence[str], Sequence[str]]]:
+        """The address, header and cells of the rows from one address to another, in the table where they end."""
+        rows: list[tuple[str, Sequence[str], Sequence[str]]] = []
+        for layer in (layer for layer in self.layers if not any(layer.key)):
+            for number in range(len(layer)):
+                passage = layer.passage(number)
+                if not (isinstance(passage, RowsPassage) and end.startswith(passage.address)):
+                    continue
+                for index, text in enumerate(layer.text(number).split(ROW)[1:]):
+                    address = _row_address(passage, index, 0)
+                    if address == start:
+                        rows.clear()
+                    rows.append((address, passage.header, _marked(passage, index, text.split(CELL))))
+                    if address == end:
+                        return rows
+        return []
+
+
+def _row_address(rows: RowsPassage, index: int, column: int) -> str:
+    row = rows.numbers[index]
+    if rows.columns:
+        return cell_address(rows.address, row, rows.columns[column])
+    return f"{rows.address}:{row}" if row else rows.address
+
+
+def _marked(rows: RowsPassage, index: int, cells: Sequence[str]) -> Sequence[str]:
+    """A row's cells, with Markdown around what is struck or hidden."""
+    in_row: defaultdict[int, list[RoleSpan]] = defaultdict(list)
+    for row, cell, role_span in rows.role_spans:
+        if row == index:
+            in_row[cell].append(role_span)
+    return [with_markup(text, in_row[at])[0] for at, text in enumerate(cells)] if in_row else cells
+
 
 def _search(layer: TextLayer, query: Query) -> tuple[int, Iterable[tuple[int, int]]]:
     text = query.prepared(layer.folded)
@@ -160,22 +193,15 @@ def _in_rows(layer: TextLayer, number: int, rows: RowsPassage, start: int, end: 
     cell_start = max(row_start, folded.rfind(CELL, row_start, start)) + 1
     cell_start += cell_start < start and folded[cell_start] in " \n"
     cells = layer.text(number).split(ROW)[index + 1].split(CELL)
-    in_row: defaultdict[int, list[RoleSpan]] = defaultdict(list)
-    for row, cell, role_span in rows.role_spans:
-        if row == index:
-            in_row[cell].append(role_span)
     shown = chosen_columns(cells, [column])
-    line = row_line([with_markup(text, in_row[at])[0] for at, text in enumerate(cells)] if in_row else cells, shown)
-    role_spans = in_row[column]
-    row = rows.numbers[index]
+    line = row_line(_marked(rows, index, cells), shown)
+    role_spans = [role_span for row, cell, role_span in rows.role_spans if (row, cell) == (index, column)]
+    row, address = rows.numbers[index], _row_address(rows, index, column)
     if rows.columns:
-        address = cell_address(rows.address, row, rows.columns[column])
         if row <= rows.shared_rows or start - row_start + column * _CHARS_BETWEEN_CELLS > _REACH_CHARS:
             address += ":" + address.rpartition("!")[2]
         if row in rows.hidden_rows or rows.columns[column] in rows.hidden_columns:
             role_spans.append((0, len(cells[column]), "hidden"))
-    else:
-        address = f"{rows.address}:{row}" if row else rows.address
     start, end = unfold(cells[column], max(start - cell_start, 0), end - cell_start, keep_case)
     header = row_line(rows.header, shown)
     if len(cells) == 1 and header == line:  # a title, or a remark

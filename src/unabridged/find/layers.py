@@ -89,6 +89,9 @@ class TextLayer(Struct, array_like=True):
         contents = "".join(folded), memoryview(b"".join(written)), memoryview(b"".join(details))
         return cls(key, *contents, _starts(folded), _starts(written), _starts(details), array("Q", order).tobytes())
 
+    def __len__(self) -> int:
+        return len(_numbers(self.order))
+
     def with_case(self) -> "TextLayer":
         """A copy whose folded text keeps its capitals."""
         bounds = pairwise(_numbers(self.written_starts))

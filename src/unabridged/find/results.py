@@ -57,8 +57,7 @@ class Match:
         titles, cells = self.header.split(_BETWEEN), self.row.split(_BETWEEN)
         if len(titles) != len(cells) or (len(cells) <= NARROW_COLUMNS and _GAP not in titles):
             return {"header": self.header, "row": self.row}
-        pairs = zip(titles, cells, strict=True)
-        return {"row": _BETWEEN.join(cell if title in ("", cell) else f"{title}: {cell}" for title, cell in pairs)}
+        return {"row": paired(self.header, self.row)}
 
     def __str__(self) -> str:
         path = f"({' > '.join(self.headings)})" if self.headings else ""
@@ -143,6 +142,12 @@ def snippet(text: str, start: int, end: int) -> tuple[str, int, int]:
     before = before.lstrip()
     whole = (before + found + after).rstrip()
     return whole, min(len(before), len(whole)), min(len(before) + len(found), len(whole))
+
+
+def paired(header: str, row: str) -> str:
+    """One line of each cell after its header, from the `row_line` of each."""
+    pairs = zip(header.split(_BETWEEN), row.split(_BETWEEN), strict=True)
+    return _BETWEEN.join(cell if title in ("", cell) else f"{title}: {cell}" for title, cell in pairs)
 
 
 def row_line(cells: Sequence[str], columns: Sequence[int]) -> str:

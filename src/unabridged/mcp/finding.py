@@ -14,6 +14,7 @@ from unabridged.render.view import View
 _MOST_MATCHES = 25
 _MOST_REMARKS = 8
 _REMARK_CHARS = 300
+_NO_MATCH = "`find` wants the very words. Call `search` with a question: it ranks passages by any of its words."
 #: For each key of `Matches.set_aside`, the arguments of the tool.
 _ARGUMENTS = {"--all": "`all`", "--changes": "`changes`", "--all --changes": "`all` `changes`"}
 
@@ -78,6 +79,7 @@ class FindReply:
         remarks = [replies.line(remark, _REMARK_CHARS) for remark in self._remarks[:_MOST_REMARKS]]
         if (untold := len(self._remarks) - len(remarks)) > 0:
             remarks.append(f"and {counted(untold, 'more remarks')}: `open` a file for what it omits")
+        remarks += [] if self._total else [_NO_MATCH]
         title = replies.line(self._title())
         entries = [entry for _, _, entry in self._entries[:_MOST_MATCHES]]
         cursors = [self._cursors.at(index, number) for index, number, _ in self._entries]

@@ -11,7 +11,7 @@ from itertools import islice
 from weakref import WeakKeyDictionary
 
 from unabridged.chunks.tokens import estimate_tokens
-from unabridged.coverage.tally import counted
+from unabridged.coverage.tally import Tally, counted
 from unabridged.document.document import Document
 from unabridged.errors import CursorError
 from unabridged.mcp import replies
@@ -129,7 +129,7 @@ def of_folder(folder: ServedPath, roots: Roots, cursor: str) -> str:
     files, stats, unlisted = listing = roots.listing(folder)
     cursors = Cursors(folder, listing)
     first, _, changes = cursors.start(cursor)
-    head = [f"{folder.shown}: a folder of {counted(len(files), 'files')}. `find` searches them all.", *changes]
+    head = [f"{folder.shown}: a folder of {counted(len(files), 'files')}. `search` and `find` take them all.", *changes]
     head += [f"not listed: {what}" for what in unlisted[:_MOST_CLAUSES]]
     if (untold := len(unlisted) - _MOST_CLAUSES) > 0:
         head.append(f"and {counted(untold, 'more places')}")
@@ -176,6 +176,7 @@ def of_file(file: ServedPath, options: ReadOptions, cursor: str, seconds: float)
 
 def _surveyed(title: str, document: Document, survey: Survey, cursor: str, is_cached: bool) -> Iterator[str]:
     head = [f"size: about {counted(survey.tokens, 'tokens')}", _counts(survey), *_coverage(document)]
+    head += _next_steps(document.coverage.estimate)
     if not cursor and survey.characters <= MAX_CHARS and (whole := _whole([title, *head], document)):
         yield whole
         return
@@ -197,6 +198,12 @@ def _coverage(document: Document) -> list[str]:
     if (untold := len(coverage.notices) - _MOST_FACTS) > 0:
         lines.append(f"and {counted(untold, 'more notes')}")
     return [replies.line(text, _CLAUSE_CHARS) for text in lines]
+
+
+def _next_steps(estimate: Tally) -> list[str]:
+    if estimate.sheets:
+        return ["`query` lists its tables, and sums or filters them in SQL. `read` with `formulas` shows any formulas."]
+    return ["`query` lists its tables, and sums or filters them in SQL."] if estimate.tables else []
 
 
 def _counts(survey: Survey) -> str:

@@ -77,9 +77,14 @@ def fill_for_windows(file: ServedPath, options: ReadOptions) -> None:
         fill(file, options)
 
 
-def read(file: ServedPath, options: ReadOptions, at: str | None, cursor: str | None, max_chars: int, view: View) -> str:
+def bounds(max_chars: int) -> tuple[int, int]:
+    """The characters and lines of a window that is asked to have `max_chars`."""
     max_chars = min(max_chars, MOST_CHARS)
-    max_lines = max(MAX_LINES, MAX_LINES * max_chars // MAX_CHARS)
+    return max_chars, max(MAX_LINES, MAX_LINES * max_chars // MAX_CHARS)
+
+
+def read(file: ServedPath, options: ReadOptions, at: str | None, cursor: str | None, max_chars: int, view: View) -> str:
+    max_chars, max_lines = bounds(max_chars)
     window = document_of(file, options).window(
         at=at, cursor=cursor, max_chars=max_chars, max_lines=max_lines, **view._asdict()
     )

@@ -5,7 +5,7 @@ import os
 import re
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,9 @@ from unabridged.coverage.tally import counted
 from unabridged.errors import CursorError, InputError, UsageError
 from unabridged.mcp import replies
 from unabridged.render import phrases
+from unabridged.store.database import FILE_NAME, STAGING_PREFIX
 
+_STORE_FILES = (FILE_NAME, STAGING_PREFIX)
 _CURSOR = re.compile(r"([0-9]{1,12})-([0-9a-f]{8})-([0-9a-f]{1,16})-((?:[\w-]{4})*(?:[\w-]{2,3})?)", re.ASCII)
 
 
@@ -41,11 +43,17 @@ class Listing(NamedTuple):
     #: A line for what is left out, and for each folder that can't be listed.
     remarks: list[str]
 
+    def only(self, is_wanted: Callable[[ServedPath, int], bool]) -> "Listing":
+        """With the files that are wanted, by their path and size."""
+        kept = [at for at, file in enumerate(self.files) if is_wanted(file, self.stats[at].size)]
+        return Listing([self.files[at] for at in kept], [self.stats[at] for at in kept], self.remarks)
+
 
 class Roots:
-    """The folders that are served."""
+    """The folders that are served, but for the files of the store in the folder `store`, which has other tenants."""
 
-    def __init__(self, folders: Iterable[str], credentials: bool = False) -> None:
+    def __init__(self, folders: Iterable[str], credentials: bool = False, store: str | None = None) -> None:
+        self._store = store and Path(os.path.realpath(store))
         self._credentials = credentials
         self.folders = [Path(os.path.realpath(os.path.expanduser(folder))) for folder in folders]
         for folder in self.folders:
@@ -53,13 +61,15 @@ class Roots:
                 raise UsageError(f"{folder} is no folder. Name one with --root.")
 
     def __str__(self) -> str:
-        return ", ".join(map(str, self.folders))
+        return ", ".join(map(str, self.folders)) or "none"
 
     def resolve(self, path: str) -> ServedPath:
         """The served file or folder that `path` names. A relative one is tried under each root.
 
         The error for a path outside the roots does not tell whether it exists.
         """
+        if not self.folders:
+            raise InputError("no folder is served, only a store. Call `search`, or ask the user to add a --root.")
         try:
             places = [Path(os.path.realpath(folder / os.path.expanduser(path))) for folder in self.folders]
         except (ValueError, OSError) as error:
@@ -89,7 +99,7 @@ class Roots:
         left_out: list[Path] = []
         listing = Listing([], [], [])
         walk = files_under(place.real, faults.append, None if self._credentials else left_out.append)
-        for file in walk if place.real.is_dir() else [place.real]:
+        for file in filter(self._holds, walk) if place.real.is_dir() else [place.real]:
             try:
                 status = os.stat(file)
                 listing.stats.append(FileStat(status.st_size, status.st_mtime_ns, status.st_ctime_ns))
@@ -103,7 +113,8 @@ class Roots:
         return listing
 
     def _holds(self, real: Path) -> bool:
-        return any(map(real.is_relative_to, self.folders))
+        is_stored = real.parent == self._store and real.name.startswith(_STORE_FILES)
+        return not is_stored and any(map(real.is_relative_to, self.folders))
 
     def _shown(self, path: Path) -> str:
         first = self.folders[0]

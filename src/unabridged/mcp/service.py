@@ -3,19 +3,26 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple, Self, TypeVar
 
 from unabridged.cache.folder import BOUND_VARIABLE, CacheFolder
+from unabridged.coverage.tally import counted
 from unabridged.document.pictures import Rendering
 from unabridged.errors import InputError, UnabridgedError, UsageError
-from unabridged.mcp import finding, overview, reading, replies
+from unabridged.mcp import finding, overview, querying, reading, replies, searching
 from unabridged.mcp.finding import FileMatches, FindReply, Query
 from unabridged.mcp.reading import ReadOptions, version_of
-from unabridged.mcp.roots import Listing, Roots, ServedPath
+from unabridged.mcp.roots import Cursors, Listing, Roots, ServedPath
+from unabridged.mcp.searching import Passage, Question
+from unabridged.mcp.stored import ServedStore
 from unabridged.model import Rectangle
+from unabridged.options import MAX_CHARS
 from unabridged.render.view import View
+from unabridged.retrieval import question
+from unabridged.retrieval.merge import Candidates, Merge
 from unabridged.workers.background import Background, Work
 from unabridged.workers.errors import (
     CancelledError,
@@ -38,6 +45,9 @@ _BACKGROUND_FILES, _BACKGROUND_SECONDS = 3, 1800
 _SURVEY_SHARE = 0.4
 #: The share of the deadline that one file may take in the search of a folder.
 _FILE_SHARE = 0.5
+#: The share of the deadline that a search may spend on naming the tables in its hits.
+_TABLES_SHARE = 0.2
+_FILES_AT_ONCE = min(os.cpu_count() or 1, _WORKERS - 1)
 _TRY_AGAIN = "Call again. If that fails too, the file is the cause: ask for another copy."
 _ADVICE: dict[type[WorkerError], str] = {
     UnfinishedError: "It is still being read, in the background. Call again: that call waits for the same reading.",
@@ -47,6 +57,7 @@ _ADVICE: dict[type[WorkerError], str] = {
     InvalidReplyError: _TRY_AGAIN,
 }
 _GOING_ON = "It is still being read, in the background: a later call gives the rest."
+_SLOW_SQL = "If it is the SQL that is slow, simplify it."
 _SLOW_PATTERN = "If it is the regular expression that is slow, simplify it: avoid repeats inside repeats."
 
 
@@ -73,12 +84,27 @@ class Service(NamedTuple):
     seconds: float
     memory_bytes: int
     background: Background
+    store: ServedStore | None
 
     @classmethod
-    def of(cls, pool: Pool, roots: Roots, options: ReadOptions, seconds: float, memory_bytes: int) -> Self:
+    def of(
+        cls,
+        pool: Pool,
+        roots: Roots,
+        options: ReadOptions,
+        seconds: float,
+        memory_bytes: int,
+        store: ServedStore | None = None,
+    ) -> Self:
         files = _BACKGROUND_FILES if _is_caching(options) else 0
         return cls(
-            pool, roots, options, seconds, memory_bytes, Background(pool, files, _BACKGROUND_SECONDS, memory_bytes)
+            pool,
+            roots,
+            options,
+            seconds,
+            memory_bytes,
+            Background(pool, files, _BACKGROUND_SECONDS, memory_bytes),
+            store,
         )
 
 
@@ -92,6 +118,8 @@ class ToolCall:
         self._deadline = Deadline(service.seconds)
 
     def open(self, path: str, cursor: str) -> str:
+        if self._store_with(path):
+            return self.read(path, "", cursor, MAX_CHARS, View())
         place = self._roots.resolve(path)
         if place.real.is_dir():
             return self._call(place.shown, partial(overview.of_folder, place, self._roots, cursor), str)
@@ -105,6 +133,9 @@ class ToolCall:
             return replies.with_remark(drafts[-1], _GOING_ON) if isinstance(error, UnfinishedError) else drafts[-1]
 
     def read(self, path: str, at: str, cursor: str, max_chars: int, view: View) -> str:
+        if store := self._store_with(path):
+            _check_stored_view(view)
+            return store.read(path, at, cursor, *reading.bounds(max_chars))
         file = self._file(path)
         answer = partial(reading.read, file, self._options, at or None, cursor or None, max_chars, view)
         return self._run(file, self._looking(file, ("read", at, cursor), answer, str))
@@ -130,7 +161,84 @@ class ToolCall:
             reply.add(0, place, self._run(place, work(first, place), if_slow=_SLOW_PATTERN if regex else ""))
         return reply.text()
 
+    def query(self, path: str, sql: str) -> str:
+        file = self._file(path)
+        answer = partial(querying.answer, file, self._options, sql)
+        return self._run(file, self._on_tables(file, answer, str), if_slow=_SLOW_SQL if sql else "")
+
+    def search(self, path: str, asked: Question, cursor: str) -> str:
+        question.check(asked.text, asked.limit)
+        if (store := self._service.store) and not (path and self._served(path)):
+            _check_stored_view(asked.view)
+            passages, total, remarks = store.search(asked, path)
+            return searching.reply(asked.text, "the store", total, self._with_tables(asked, passages), remarks, "")
+        if not path and len(self._roots.folders) > 1:
+            raise UsageError(f"several folders are served. Give one as `path`: {self._roots}.")
+        return self._search_files(self._roots.resolve(path or "."), asked, cursor)
+
+    def _search_files(self, place: ServedPath, asked: Question, cursor: str) -> str:
+        listing = self._listing(place).only(lambda file, size: size > 0 and asked.wanted.takes_path(file.shown))
+        cursors, merge, stopped_at = Cursors(place, listing), Merge(asked.limit), None
+        first, _, changes = cursors.start(cursor)
+        unsearched = list(listing.remarks)
+
+        def work(_: int, file: ServedPath) -> Work[list[Candidates]]:
+            answer, fill = (
+                partial(step, file, self._options, asked) for step in (searching.candidates, searching.fill)
+            )
+            return Work(version_of(file), ("search", asked.view), answer, list[Candidates], fill)
+
+        def add(_: int, file: ServedPath, found: list[Candidates]) -> None:
+            for candidates in found:
+                merge.add(candidates, file.shown)
+
+        if place.real.is_dir():
+            stopped_at = self._run_each(listing.files, first, work, add, unsearched.append)
+        elif listing.files:
+            add(0, place, self._run(place, work(0, place)))
+        hits, name, last = merge.hits(), place.shown, ""
+        unsearched += (f"{each.source}: {each.why(replies.FOR_TOOLS)}" for each in hits.unsearched)
+        if place.real.is_dir() or not hits.files:
+            name = f"{counted(hits.files, 'files')} of {name}"
+        if stopped_at is not None:
+            left = counted(len(listing.files) - stopped_at, "files")
+            last = replies.more(f"time ran out before the last {left}", "search", cursors.at(stopped_at))
+        passages = self._with_tables(asked, list(map(Passage.of, hits)))
+        remarks = [*changes, *(f"not searched: {what}" for what in unsearched)]
+        return searching.reply(asked.text, name, hits.total, passages, remarks, last)
+
+    def _with_tables(self, asked: Question, passages: list[Passage]) -> list[Passage]:
+        """The passages, with what their files tell of their tables within a short time."""
+        deadline = Deadline(min(self._service.seconds * _TABLES_SHARE, self._deadline.seconds_left))
+        for path in dict.fromkeys(passage.path for passage in passages if passage.has_table):
+            own = {at: passage for at, passage in enumerate(passages) if passage.path == path and passage.has_table}
+            if (file := self._served(path)) and deadline.seconds_left > 0:
+                answer = partial(querying.with_tables, file, self._options, asked.text, list(own.values()))
+                with suppress(UnabridgedError):
+                    work = self._on_tables(file, answer, list[Passage])
+                    told = self._service.background.call(work, deadline.seconds_left, self.cancelled)
+                    for at, passage in zip(own, told, strict=False):
+                        passages[at] = passage
+        return passages
+
+    def _on_tables(self, file: ServedPath, answer: Callable[[], T], returns: type[T]) -> Work[T]:
+        return Work(version_of(file), "query", answer, returns, partial(querying.fill, file, self._options))
+
+    def _served(self, path: str) -> ServedPath | None:
+        with suppress(InputError):
+            return self._roots.resolve(path)
+        return None
+
+    def _store_with(self, path: str) -> ServedStore | None:
+        """The store, if only that has the file."""
+        store = self._service.store
+        return store if store and not self._served(path) and store.holds(path) else None
+
     def _file(self, path: str) -> ServedPath:
+        if self._store_with(path):
+            raise InputError(
+                f"of {path}, only the stored text is served. Call `read`, or ask the user to add a --root."
+            )
         file = self._roots.resolve(path)
         if file.real.is_dir():
             raise InputError(f"{path} is a folder. Call `open` on it for its files, and name one of them.")
@@ -172,19 +280,36 @@ class ToolCall:
     ) -> int | None:
         """Do the work of each file from `first` on. Gives the index of the one before which time ran out, if any."""
         share = self._service.seconds * _FILE_SHARE
-        for index, file in enumerate(files[first:], first):
-            if (seconds := min(share, self._deadline.seconds_left)) <= 0:
-                return index
+
+        def attempt(index: int) -> tuple[T] | str | None:
+            """The answer; or why there is none; or None if time ran out."""
+            file, seconds = files[index], min(share, self._deadline.seconds_left)
+            if seconds <= 0:
+                return None
             try:
-                on_answer(index, file, self._service.background.call(work(index, file), seconds, self.cancelled))
+                return (self._service.background.call(work(index, file), seconds, self.cancelled),)
             except (UsageError, CancelledError):
                 raise
             except UnabridgedError as error:
                 if isinstance(error, OverdueError) and seconds < share:
-                    return index
+                    return None
                 advice = f". {_ADVICE[UnfinishedError]}" if isinstance(error, UnfinishedError) else ""
-                on_failure(f"{file.shown}: {str(error).removeprefix(f'{file.real}: ')}{advice}")
+                return f"{file.shown}: {str(error).removeprefix(f'{file.real}: ')}{advice}"
+
+        with ThreadPoolExecutor(_FILES_AT_ONCE) as threads:
+            for index, outcome in enumerate(threads.map(attempt, range(first, len(files))), first):
+                if outcome is None:
+                    return index
+                if isinstance(outcome, str):
+                    on_failure(outcome)
+                else:
+                    on_answer(index, files[index], *outcome)
         return None
+
+
+def _check_stored_view(view: View) -> None:
+    if any(view):
+        raise UsageError("the store has only the text as it was ingested. Leave out `all`, `changes` and `formulas`.")
 
 
 @contextmanager

@@ -1,0 +1,116 @@
+"""The store that is served: its search, and reading on from a hit whose file is not under a root.
+
+Only the server opens it. It holds every tenant's text, so no worker may.
+"""
+
+import re
+from glob import escape
+from itertools import islice
+from typing import NamedTuple
+
+from unabridged.errors import AddressError, CursorError, InputError, UsageError
+from unabridged.mcp.searching import Passage, Question
+from unabridged.render.escape import comment
+from unabridged.store import Scope, Store, StoreEntry
+from unabridged.store.records import TRUSTED, Fragment
+from unabridged.store.search import Hit, unsearched_note
+
+_CURSOR = re.compile(r"stored-([0-9]{1,12})-([0-9]{1,12})-([0-9a-f]{8})")
+#: Room for a window's first and last lines.
+_FRAME_CHARS, _FRAME_LINES = 400, 2
+
+
+class StoreHits(NamedTuple):
+    """The best passages in a store, how many there are, and what was not searched."""
+
+    passages: list[Passage]
+    total: int
+    remarks: list[str]
+
+
+class ServedStore:
+    """The trusted, current files of one tenant and profile. Each call opens it anew, and sees what is committed."""
+
+    def __init__(self, folder: str, scope: Scope) -> None:
+        self._folder, self._scope = folder, scope
+        self._open().close()  # one that is missing or damaged is refused at the start, and an old one is upgraded
+
+    def search(self, asked: Question, under: str) -> StoreHits:
+        """`under` keeps to a stored file or folder."""
+        globs = asked.wanted.globs
+        with self._open() as store, store.snapshot():
+            if under:
+                if not any(store.entries(TRUSTED, under=under)):
+                    raise InputError(f"{under} is neither served nor in the store. Leave out `path`.")
+                if globs:
+                    raise UsageError("in the store, give `path` or `glob`, not both.")
+                stem = escape(under.strip("/"))
+                globs = stem, f"{stem}/*"
+            results = store.search(asked.text, limit=asked.limit, path=globs, kind=asked.wanted.kinds)
+            remarks = [unsearched_note(results.unsearched)]
+            if not (results.total or any(store.entries())):
+                remarks.append("the store has no files for this tenant and profile: tell the user")
+        return StoreHits(list(map(_passage, results.matches)), results.total, list(filter(None, remarks)))
+
+    def holds(self, path: str) -> bool:
+        with self._open() as store:
+            return _trusted(store, path) is not None
+
+    def read(self, path: str, at: str, cursor: str, max_chars: int, max_lines: int) -> str:
+        """A window of a file's stored passages, each after its address."""
+        chars, lines = max(max_chars - _FRAME_CHARS, _FRAME_CHARS), max_lines - _FRAME_LINES
+        with self._open() as store, store.snapshot():
+            if (entry := _trusted(store, path)) is None:
+                raise InputError(f"{path} is no longer in the store. Call `search` again.")
+            first, offset = _start(store, entry, at, cursor)
+            pieces, last = [], "<!-- end of the document -->"
+            for fragment in islice(store.fragments(entry), first, None):
+                text = f"{comment(fragment.anchor)}\n{fragment.text[offset:]}\n"
+                if len(text) > chars or text.count("\n") > lines:
+                    if not pieces:
+                        pieces.append("".join(text[:chars].splitlines(keepends=True)[: lines - 1]))
+                        offset += len(pieces[0].partition("\n")[2])
+                        pieces.append("\n" * (not pieces[0].endswith("\n")))
+                    last = f"<!-- more: cursor=stored-{fragment.sequence}-{offset}-{_version(entry)} -->"
+                    break
+                pieces.append(text)
+                chars, lines, offset = chars - len(text), lines - text.count("\n"), 0
+        return f"{comment(f'{path}, as the store has it: {entry.status}')}\n{''.join(pieces)}{last}\n"
+
+    def _open(self) -> Store:
+        return Store.open(self._folder, self._scope)
+
+
+def _trusted(store: Store, path: str) -> StoreEntry | None:
+    entry = store.entry(path)
+    return entry if entry and entry.status in TRUSTED else None
+
+
+def _version(entry: StoreEntry) -> str:
+    return (entry.sha256 or "")[:8]
+
+
+def _start(store: Store, entry: StoreEntry, at: str, cursor: str) -> tuple[int, int]:
+    """The number of a window's first fragment, and the offset in its text."""
+    if cursor:
+        if not (fields := _CURSOR.fullmatch(cursor)) or fields[3] != _version(entry):
+            raise CursorError("the cursor is not one of this file as it is stored now. Call again without it.")
+        return int(fields[1]), int(fields[2])
+    start = next((each.sequence for each in store.fragments(entry) if _holds(each, at)), None) if at else 0
+    if start is None:
+        raise AddressError(f"no stored passage starts at {at!r}. Give a hit's address, a page, or none.")
+    return start, 0
+
+
+def _holds(fragment: Fragment, at: str) -> bool:
+    """Whether it starts or ends at the address, or in the page, section or table that the address names."""
+    ends = fragment.anchor, fragment.end_anchor
+    return at == fragment.part or any(end == at or end.startswith((f"{at}+", f"{at}:")) for end in ends)
+
+
+def _passage(hit: Hit) -> Passage:
+    place = hit.address if hit.address == hit.end_address else f"{hit.address} to {hit.end_address}"
+    head = [f"{hit.path}: {place} [{hit.status}{', read by an older version' * hit.outdated}]"]
+    head += [f"under: {' > '.join(hit.headings)}"] * bool(hit.headings)
+    head += (f"doubt: {doubt.address}: {doubt.cause}" for doubt in hit.doubts)
+    return Passage(hit.path, hit.sha256, hit.address, hit.end_address, head, hit.text)
