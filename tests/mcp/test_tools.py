@@ -39,10 +39,10 @@ def seen(tools, **arguments):
     return caption.text, Image.open(io.BytesIO(base64.b64decode(image.data)))
 
 
-def test_four_tools_are_read_only_and_keyed_by_path(tools):
+def test_tools_are_read_only_and_keyed_by_path(tools):
     listed = tools.portal.call(tools.client.list_tools).tools
-    assert [tool.name for tool in listed] == ["open", "find", "read", "view"]
-    assert all(tool.annotations.read_only_hint and tool.input_schema["required"][0] == "path" for tool in listed)
+    assert [tool.name for tool in listed] == ["open", "search", "query", "find", "read", "view"]
+    assert all(tool.annotations.read_only_hint and "path" in tool.input_schema["properties"] for tool in listed)
 
 
 def test_small_file_comes_back_whole_with_its_counts(tools, root):

@@ -150,3 +150,23 @@ def test_parts_of_an_unread_file_are_paged_without_reading_it(root):
     _, draft = islice(overview.of_file(file, ReadOptions(), "", 0), 2)
     (rest,) = overview.of_file(file, ReadOptions(), re.search(r"cursor=(\S+)", draft)[1], 0)
     assert re.findall(r"(?m)^p(\d+)$", draft + rest) == [str(n) for n in range(1, 301)]
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-cache"]])
+def test_reply_says_whether_an_overdue_file_goes_on(root, tmp_path, flags):
+    (tmp_path / "site").mkdir()
+    body = f"""
+    import os, time
+    while not os.path.exists({str(root / "go")!r}):
+        time.sleep(0.01)
+    return Contents([PartPlan("body", PartKind.BODY, lambda: [Lines(file.read().decode(), 1)])])
+    """
+    site = write_plugin(tmp_path / "site", "held", body)
+    (config := tmp_path / "config.toml").write_text('readers = ["held"]')
+    (root / "note.md").write_text("quiet words")
+    flags = [*flags, "--config", str(config), "--timeout", "3"]
+    with over_stdio(root, tmp_path / "cache", *flags, PYTHONPATH=str(site)) as tools:
+        advice = "ask the user for a longer --timeout" if "--no-cache" in flags else "still being read"
+        assert advice in tools.error("find", path="note.md", query="quiet")
+        (root / "go").touch()
+        assert "1 match " in tools.text("find", path="note.md", query="quiet")
