@@ -51,9 +51,9 @@ _QUERY = """\
 Compute on the tables of one file (a workbook, CSV, PDF, Word file or web page) with one SQLite SELECT. Choose it \
 for sums, counts, averages, filters and rankings. Without `sql` it lists the tables, with their columns, types and \
 some values. A sheet's table has the sheet's name, and a wrong name's error lists the right ones, so you may guess. \
-Put names in "double quotes". Values are typed: (1,200) is -1200, 5% is 0.05, and a date is ISO text; number(x) \
-reads a cell of a mixed column. Every row also has _address, to cite it, and _total, which is 1 in a total row: add \
-`where not _total` to a sum. The answer names its tables' addresses, to cite a sum."""
+Put names in "double quotes". Values are typed: (1,200) is -1200, 5% is 0.05, and a date is ISO text. Every row also \
+has _address, to cite it, and _total, which is 1 in a total row: add `where not _total` to a sum. The answer names \
+its tables' addresses, to cite a sum."""
 _FIND = """\
 Find every place of an exact word, number or phrase in a document, or in all those of a folder. For a question, or \
 if you don't know the wording, `search` is better. It matches text, not meaning, and ignores case, accents and line \

@@ -183,9 +183,8 @@ class ToolCall:
         unsearched = list(listing.remarks)
 
         def work(_: int, file: ServedPath) -> Work[list[Candidates]]:
-            answer, fill = (
-                partial(step, file, self._options, asked) for step in (searching.candidates, searching.fill)
-            )
+            answer = partial(searching.candidates, file, self._options, asked)
+            fill = partial(searching.fill, file, self._options, asked)
             return Work(version_of(file), ("search", asked.view), answer, list[Candidates], fill)
 
         def add(_: int, file: ServedPath, found: list[Candidates]) -> None:

@@ -63,7 +63,8 @@ class ServedStore:
             if (entry := _trusted(store, path)) is None:
                 raise InputError(f"{path} is no longer in the store. Call `search` again.")
             first, offset = _start(store, entry, at, cursor)
-            pieces, last = [], "<!-- end of the document -->"
+            pieces: list[str] = []
+            last = "<!-- end of the document -->"
             for fragment in islice(store.fragments(entry), first, None):
                 text = f"{comment(fragment.anchor)}\n{fragment.text[offset:]}\n"
                 if len(text) > chars or text.count("\n") > lines:
