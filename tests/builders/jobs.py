@@ -56,6 +56,11 @@ def eventually(condition):
     return None
 
 
+def draft_and_hang():
+    yield "draft"
+    time.sleep(60)
+
+
 def wait_for(folder, mine, other):
     """Add a line to the file `mine`, and return when `other` exists."""
     with Path(folder, mine).open("a") as file:

@@ -76,6 +76,15 @@ def test_second_call_joins_the_reading_and_gets_its_worker(background, held, tmp
     assert background.call(Work("a", "find", os.getpid, int, print), LONG, NEVER) == int(worker)
 
 
+def test_call_that_joins_gets_the_latest_draft(background):
+    work, first, second = Work("a", "open", jobs.draft_and_hang, str, print, fills_first=False), [], []
+    for drafts in (first, second):
+        with pytest.raises(UnfinishedError):
+            background.call(work, 0.1, NEVER, drafts.append)
+        assert jobs.eventually(lambda: first)
+    assert second == ["draft"]
+
+
 def test_only_so_many_go_on_and_none_outlives_the_pool(background, pool, held, tmp_path):
     assert [overdue(background, held(name)) for name in "ab"] == [UnfinishedError, OverdueError]
     (worker,) = starts(tmp_path / "a")

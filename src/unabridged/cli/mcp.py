@@ -61,7 +61,7 @@ def _serve(arguments: Namespace) -> int:
     if arguments.store is None and scope != Scope():
         raise UsageError("--tenant and --profile choose among a store's files. Name the store with --store.")
     store = None if arguments.store is None else ServedStore(arguments.store, scope)
-    roots = Roots(arguments.root or ([] if store else ["."]), arguments.credentials, arguments.store)
+    roots = Roots(arguments.root or ([] if store else ["."]), arguments.credentials, store.own_files if store else ())
     options = ReadOptions(
         ocr=arguments.ocr,
         ocr_lang=arguments.ocr_lang,

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from unabridged.coverage.tally import counted
 from unabridged.find.columns import chosen_columns
-from unabridged.find.results import paired, row_line
+from unabridged.find.results import clipped, paired, row_line
 from unabridged.mcp import replies
 from unabridged.mcp.reading import ReadOptions, document_of
 from unabridged.mcp.roots import ServedPath
@@ -16,7 +17,7 @@ from unabridged.query.text import catalogue_text, result_text
 from unabridged.render import escape
 
 _MOST_TABLES = 3
-_COLUMNS_CHARS = 300
+_COLUMNS_CHARS, _NOTE_CHARS = 300, 60
 _MOST_WIDE_ROWS = 4
 _CELLS = re.compile(r"(.*)![A-Z]*([0-9]+)(?::[A-Z]*([0-9]+))?", re.DOTALL)
 _BLOCK = re.compile(r"(.*?)(?:\+([0-9]+))?(?::[0-9]+)?", re.DOTALL)
@@ -60,7 +61,8 @@ def with_tables(file: ServedPath, options: ReadOptions, asked: str, passages: Se
 
 def _described(table: QueryTable, most_chars: int) -> str:
     columns = listed([quoted(column.name) for column in table.columns], most_chars)
-    return f"{quoted(table.name)} ({table.row_count:,} rows: {columns})"
+    size = ", ".join([counted(table.row_count, "rows"), *(clipped(note, _NOTE_CHARS) for note in table.notes[:1])])
+    return f"{quoted(table.name)} ({size}: {columns})"
 
 
 def _wide_rows(file: ServedPath, options: ReadOptions, asked: str, passage: Passage) -> str:

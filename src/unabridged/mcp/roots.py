@@ -14,9 +14,7 @@ from unabridged.coverage.tally import counted
 from unabridged.errors import CursorError, InputError, UsageError
 from unabridged.mcp import replies
 from unabridged.render import phrases
-from unabridged.store.database import FILE_NAME, STAGING_PREFIX
 
-_STORE_FILES = (FILE_NAME, STAGING_PREFIX)
 _CURSOR = re.compile(r"([0-9]{1,12})-([0-9a-f]{8})-([0-9a-f]{1,16})-((?:[\w-]{4})*(?:[\w-]{2,3})?)", re.ASCII)
 
 
@@ -50,10 +48,10 @@ class Listing(NamedTuple):
 
 
 class Roots:
-    """The folders that are served, but for the files of the store in the folder `store`, which has other tenants."""
+    """The folders that are served, but for the files whose real paths start with one of `withheld`."""
 
-    def __init__(self, folders: Iterable[str], credentials: bool = False, store: str | None = None) -> None:
-        self._store = store and Path(os.path.realpath(store))
+    def __init__(self, folders: Iterable[str], credentials: bool = False, withheld: tuple[str, ...] = ()) -> None:
+        self._withheld = withheld
         self._credentials = credentials
         self.folders = [Path(os.path.realpath(os.path.expanduser(folder))) for folder in folders]
         for folder in self.folders:
@@ -113,8 +111,7 @@ class Roots:
         return listing
 
     def _holds(self, real: Path) -> bool:
-        is_stored = real.parent == self._store and real.name.startswith(_STORE_FILES)
-        return not is_stored and any(map(real.is_relative_to, self.folders))
+        return not str(real).startswith(self._withheld) and any(map(real.is_relative_to, self.folders))
 
     def _shown(self, path: Path) -> str:
         first = self.folders[0]

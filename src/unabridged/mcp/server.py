@@ -50,7 +50,7 @@ its columns for `query`. Says what it could not search."""
 _QUERY = """\
 Compute on the tables of one file (a workbook, CSV, PDF, Word file or web page) with one SQLite SELECT. Choose it \
 for sums, counts, averages, filters and rankings. Without `sql` it lists the tables, with their columns, types and \
-some values. A sheet's table has the sheet's name, and a wrong name's error lists the right ones, so you may guess. \
+some values. Do that first, unless a hit of `search` has named the table. A wrong name's error lists the right ones. \
 Put names in "double quotes". Values are typed: (1,200) is -1200, 5% is 0.05, and a date is ISO text. Every row also \
 has _address, to cite it, and _total, which is 1 in a total row: add `where not _total` to a sum. The answer names \
 its tables' addresses, to cite a sum."""

@@ -3,6 +3,7 @@
 Only the server opens it. It holds every tenant's text, so no worker may.
 """
 
+import os
 import re
 from glob import escape
 from itertools import islice
@@ -12,6 +13,7 @@ from unabridged.errors import AddressError, CursorError, InputError, UsageError
 from unabridged.mcp.searching import Passage, Question
 from unabridged.render.escape import comment
 from unabridged.store import Scope, Store, StoreEntry
+from unabridged.store.database import FILE_NAME, STAGING_PREFIX
 from unabridged.store.records import TRUSTED, Fragment
 from unabridged.store.search import Hit, unsearched_note
 
@@ -33,6 +35,8 @@ class ServedStore:
 
     def __init__(self, folder: str, scope: Scope) -> None:
         self._folder, self._scope = folder, scope
+        #: What the paths of its own files start with. They have other tenants' text, so no tool may read them.
+        self.own_files = tuple(os.path.join(os.path.realpath(folder), name) for name in (FILE_NAME, STAGING_PREFIX))
         self._open().close()  # one that is missing or damaged is refused at the start, and an old one is upgraded
 
     def search(self, asked: Question, under: str) -> StoreHits:

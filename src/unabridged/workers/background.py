@@ -46,6 +46,12 @@ class _Job(Generic[T]):
     cancelled: threading.Event = field(default_factory=threading.Event)
     may_go_on: bool = True
     is_left: bool = False
+    #: The last thing that the answer has yielded, if any.
+    latest: tuple[T, ...] = ()
+
+    def report(self, value: T) -> None:
+        self.latest = (value,)
+        self.progress(value)
 
 
 class Background:
@@ -76,6 +82,8 @@ class Background:
                     trial = Deadline(min(seconds, max(seconds * _TRIAL_SHARE, _TRIAL_SECONDS)))
                     return self._attend(_Job(work, trial, progress, may_go_on=False), cancelled)
             if not _has_ended(running, deadline, cancelled):
+                for value in running.latest if running.work.kind == work.kind else ():
+                    progress(value)
                 raise UnfinishedError(deadline.cause)
         with self._lock:
             earlier = self._outcomes.pop((work.subject, work.kind), None)
@@ -134,7 +142,7 @@ class Background:
                 if job.is_left:
                     return None
                 job.may_go_on, worker.deadline = False, job.deadline
-        result = worker.call(work.answer, work.returns, self._memory_bytes, job.progress)
+        result = worker.call(work.answer, work.returns, self._memory_bytes, job.report)
         if not job.is_left:
             return result
         return worker.call(work.fill, type(None), self._memory_bytes)

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 #: How often a wait looks whether it is still wanted.
 TICK_SECONDS = 0.05
 #: How long a call keeps a spare against one that came after it, and against one that it overtook.
-_TRIAL_SECONDS, _OVERTAKING_SECONDS = 1.5, 6
+_TRIAL_SECONDS, _OVERTAKING_SECONDS = 1, 5
 
 
 class Displaced(Exception):
