@@ -109,7 +109,7 @@ def _commands(parser, path):
 def _tools():
     from unabridged.mcp.server import build
 
-    for tool in asyncio.run(build(SimpleNamespace(roots="")).list_tools()):
+    for tool in asyncio.run(build(SimpleNamespace(roots="", store=None)).list_tools()):
         required = tool.input_schema.get("required", ())
         yield from (
             f"mcp {tool.name}({name}{'=' * (name not in required)})" for name in tool.input_schema["properties"]
