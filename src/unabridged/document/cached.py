@@ -21,11 +21,11 @@ from unabridged.model import SYSTEM_FAULTS, Block, PartKind
 from unabridged.ocr.scheduler import Scheduler
 from unabridged.render.selection import PartLike, bare_blocks
 from unabridged.render.view import View
-from unabridged.render.window import Pager, Window
 
 if TYPE_CHECKING:
     from unabridged.find import Index
     from unabridged.query.catalogue import Database
+    from unabridged.render.window import Pager, Window
     from unabridged.retrieval.index import ChunkIndex
 
 T = TypeVar("T")
@@ -89,8 +89,8 @@ class CachedSession(Session):
         if not self.is_cached:
             super()._start()
 
-    def _with_pager(self, make: Callable[[Pager], Window], *, is_first: bool) -> Window:
-        def made(parts: Sequence[PartLike], closing: Closing) -> Window:
+    def _with_pager(self, make: "Callable[[Pager], Window]", *, is_first: bool) -> "Window":
+        def made(parts: Sequence[PartLike], closing: Closing) -> "Window":
             if self._current_pager is None:
                 watched = parts if self._pack else [cast(PartLike, _WatchedPart(part, self._pass)) for part in parts]
                 self._current_pager = self._pager_over(watched, closing)

@@ -160,10 +160,8 @@ class Document:
     def query(self, sql: str) -> "QueryResult":
         """The answer to one SELECT on the tables, in SQLite's SQL. The first call reads the whole document."""
         from unabridged.query.results import run
-        from unabridged.query.statement import Statement
 
-        statement = Statement(sql)
-        return run(self.session.database, statement, self.session.source.options.limits)
+        return run(sql, lambda: self.session.database, self.session.source.options.limits)
 
     def chunks(
         self, max_tokens: int = 512, *, tokenizer: "Tokenizer | None" = None, all: bool = False, changes: bool = False

@@ -3,7 +3,7 @@
 It is a process of its own because SQLite caps memory only for a whole process, and can't interrupt a single long call
 such as `replace` or `like`. Every query waits for it to start, so it imports next to nothing.
 
-Its input is a marshalled request, and its output a marshalled dict: see `results.py`.
+Its input is a marshalled request and then the database, and its output a marshalled dict: see `results.py`.
 """
 
 import faulthandler
@@ -11,7 +11,7 @@ import marshal
 import math
 import sqlite3
 import sys
-from _collections_abc import Callable
+from collections.abc import Callable
 
 Value = int | float | str | bytes | None
 
@@ -157,9 +157,10 @@ def answer(image: bytes, sql: str, exact_sums: bool, most_rows: int, memory: int
 
 
 def main() -> None:
-    seconds, *request = marshal.loads(sys.stdin.buffer.read())
+    seconds, size, *request = marshal.load(sys.stdin.buffer)
+    image = sys.stdin.buffer.read(size)
     faulthandler.dump_traceback_later(seconds, exit=True)  # so that it ends even if its parent was killed
-    sys.stdout.buffer.write(marshal.dumps(answer(*request)))
+    sys.stdout.buffer.write(marshal.dumps(answer(image, *request)))
 
 
 if __name__ == "__main__":

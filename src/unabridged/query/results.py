@@ -4,7 +4,8 @@ import marshal
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ from unabridged.query.catalogue import (
     MIXED,
     TEXT,
     TOTAL,
+    Catalogue,
     Database,
     QueryTable,
     folded,
@@ -60,13 +62,22 @@ class QueryResult:
         return json.published(schema.QueryResult, self)
 
 
-def run(database: Database, statement: Statement, limits: Limits) -> QueryResult:
-    """The statement's result."""
-    reply = _reply(database.image, statement, limits)
+def run(sql: str, database: Callable[[], Database], limits: Limits) -> QueryResult:
+    """The result of `sql`. The engine starts up while the database is fetched."""
+    statement = Statement(sql)
+    with _started_engine() as engine:
+        try:
+            reply = _reply(engine, (fetched := database()).image, statement, limits)
+        finally:
+            engine.kill()
+    return _result(reply, statement, fetched.catalogue)
+
+
+def _result(reply: dict[str, Any], statement: Statement, catalogue: Catalogue) -> QueryResult:
     read: dict[str, set[str]] = {}
     for name, column in reply["read"]:
         read.setdefault(folded(name), set()).add(column)
-    tables = [table for table in database.catalogue.tables if folded(table.name) in read]
+    tables = [table for table in catalogue.tables if folded(table.name) in read]
     used = [column for table in tables for column in table.columns if column.name in read[folded(table.name)]]
     mixed = [column for column in used if column.type == MIXED and folded(column.name) in statement.names]
     warnings = list(dict.fromkeys(map(kept_as_text, mixed)))
@@ -74,31 +85,40 @@ def run(database: Database, statement: Statement, limits: Limits) -> QueryResult
         advice = " ".join(warnings) or "Use a column of numbers, or cast(x as real) where the text is only digits."
         raise QueryError(f"sum, total and avg need numbers, and met the text {text[0]!r}. {advice}")
     if "error" in reply:
-        raise QueryError(_explained(reply["error"], statement, database.catalogue.tables))
+        raise QueryError(_explained(reply["error"], statement, catalogue.tables))
     numeric = {folded(column.name) for column in used if column.type not in (TEXT, MIXED, *DATES)}
     statement.check_arithmetic(column for column in used if folded(column.name) not in numeric)
     if TOTAL not in statement.names and _AGGREGATES & reply["called"]:
         warnings += [_counted_twice(table) for table in tables if table.total_count]
     columns = list(map(statement.as_written, reply["columns"]))
-    return QueryResult(columns, reply["rows"], reply["cut"], tables, warnings, database.catalogue.unread)
+    return QueryResult(columns, reply["rows"], reply["cut"], tables, warnings, catalogue.unread)
 
 
-def _reply(image: bytes, statement: Statement, limits: Limits) -> dict[str, Any]:
+def _started_engine() -> "subprocess.Popen[bytes]":
+    program, pipe = [sys.executable or "", "-I", "-S", _ENGINE], subprocess.PIPE
+    try:
+        return subprocess.Popen(program, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe)
+    except OSError as error:
+        raise QueryError(f"SQL runs in a Python process of its own, which could not be started: {error}.") from error
+
+
+def _reply(engine: "subprocess.Popen[bytes]", image: bytes, statement: Statement, limits: Limits) -> dict[str, Any]:
     seconds, memory = min(limits.query_seconds, _MOST_SECONDS), min(limits.query_bytes, _MOST_BYTES)
     # Python's sqlite3 crashes if a window function of ours is asked for its value before its first row.
     exact_sums = not statement.may_have_empty_frame()
-    request = (seconds + _GRACE_SECONDS, image, statement.sql, exact_sums, limits.query_rows, memory)
-    program = [sys.executable, "-I", "-S", _ENGINE]
+    request = marshal.dumps((seconds + _GRACE_SECONDS, len(image), statement.sql, exact_sums, limits.query_rows, memory))
+    assert engine.stdin
+    # `communicate` would write 4 KiB at a time. If the engine has ended, its status says why.
+    with suppress(OSError), open(engine.stdin.fileno(), "wb", closefd=False) as pipe:
+        pipe.writelines([request, image])
     try:
-        ended = subprocess.run(program, input=marshal.dumps(request), capture_output=True, timeout=seconds, check=False)
+        output, errors = engine.communicate(timeout=seconds)
     except subprocess.TimeoutExpired:
         raise past_limit(f"the query took longer than the limit of {seconds:,} s", "query_seconds") from None
-    except OSError as error:
-        raise QueryError(f"SQL runs in a Python process of its own, which could not be started: {error}.") from error
-    if ended.returncode or not ended.stdout:
-        cause = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"status {ended.returncode}"
+    if engine.returncode or not output:
+        cause = errors.decode(errors="replace").strip().rpartition("\n")[2] or f"status {engine.returncode}"
         raise QueryError(f"the process that ran the SQL failed: {cause}.")
-    reply: dict[str, Any] = marshal.loads(ended.stdout)
+    reply: dict[str, Any] = marshal.loads(output)
     if "out_of_memory" in reply:
         raise past_limit(f"the query needs more memory than the limit of {memory:,} bytes", "query_bytes")
     return reply
@@ -133,7 +153,8 @@ def _explained(error: str, statement: Statement, tables: Sequence[QueryTable]) -
 
 def _nearest(wrong: str, names: Sequence[str], most_chars: int) -> str:
     """As many names as fit, with those most like the wrong one first."""
-    from difflib import SequenceMatcher
+    from difflib import Callable, Sequence
+from contextlib import suppressMatcher
 
     wrong = wrong.casefold()
 
