@@ -61,7 +61,7 @@ def test_a_long_list_is_bounded_and_points_to_the_catalogue(run):
     _, out, _ = run("--max-chars", "4000", data=book(**{f"Depot {n}": ROWS for n in range(200)}))
     assert len(out) <= 4000
     assert "from _tables where" in out
-    assert out.endswith(" more.\n")
+    assert out.endswith(" more, which have fewer numbers.\n")
 
 
 def test_json_has_typed_values(run):

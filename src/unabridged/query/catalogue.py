@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from unabridged.coverage.ledger import Status
 from unabridged.model import Doubt, Omission
 
 #: The columns that every table has after its own.
@@ -47,10 +48,11 @@ class QueryTable:
 
 @dataclass(frozen=True, slots=True)
 class Catalogue:
-    """A document's tables, and the losses among which there may be others."""
+    """A document's tables, the losses among which there may be others, and the verdict on the reading."""
 
     tables: Sequence[QueryTable]
     unread: Sequence[Omission]
+    status: Status
 
     def to_dict(self) -> dict[str, Any]:
         """The catalogue in the form that `unabridged schema` describes."""

@@ -43,8 +43,9 @@ _Column = tuple[QueryColumn, Sequence[Any]]
 def database_of(document: TableSource, coverage: Callable[[], Coverage]) -> Database:
     """The database of a document's tables. `coverage` is asked once they have been read."""
     tables, image = _load(iter_tables(document))
-    losses = [omission for omission in coverage().omissions if omission.reason is not Reason.POLICY]
-    return Database(Catalogue(tables, losses), image)
+    verdict = coverage()
+    losses = [omission for omission in verdict.omissions if omission.reason is not Reason.POLICY]
+    return Database(Catalogue(tables, losses, verdict.status), image)
 
 
 def _load(tables: Iterable[DataTable]) -> tuple[list[QueryTable], bytes]:
@@ -53,7 +54,6 @@ def _load(tables: Iterable[DataTable]) -> tuple[list[QueryTable], bytes]:
     taken = {CATALOGUE}
     with closing(sqlite3.connect(":memory:")) as connection:
         try:
-            connection.execute("PRAGMA page_size = 1024")  # a table takes one at least, and a filing has hundreds
             connection.execute(f"CREATE TABLE {CATALOGUE} ({', '.join(map(quoted, CATALOGUE_COLUMNS))})")
             for table in tables:
                 columns = list(_columns(table))

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from unabridged.coverage.ledger import Status
 from unabridged.errors import QueryError
 from unabridged.limits import Limits, past_limit
 from unabridged.model import Omission
@@ -38,6 +39,8 @@ _MOST_SECONDS, _MOST_BYTES = 10**6, 2**62
 _AGGREGATES = frozenset({"sum", "total", "avg", "count", "min", "max"})
 _MOST_CHOICES_CHARS = 1200
 _MOST_NAME_CHARS = 200
+#: An error lists so many tables with their columns.
+_FEW_TABLES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,8 @@ class QueryResult:
     warnings: Sequence[str]
     #: What the document holds and no table does, since it could not be read.
     unread: Sequence[Omission]
+    #: The verdict on the reading of the document.
+    status: Status
 
     def to_dict(self) -> dict[str, Any]:
         """The result in the form that `unabridged schema` describes."""
@@ -86,12 +91,13 @@ def _result(reply: dict[str, Any], statement: Statement, catalogue: Catalogue) -
         raise QueryError(f"sum, total and avg need numbers, and met the text {text[0]!r}. {advice}")
     if "error" in reply:
         raise QueryError(_explained(reply["error"], statement, catalogue.tables))
+    statement.check_quotes(column for table in tables for column in table.columns)
     numeric = {folded(column.name) for column in used if column.type not in (TEXT, MIXED, *DATES)}
     statement.check_arithmetic(column for column in used if folded(column.name) not in numeric)
     if TOTAL not in statement.names and _AGGREGATES & reply["called"]:
         warnings += [_counted_twice(table) for table in tables if table.total_count]
     columns = list(map(statement.as_written, reply["columns"]))
-    return QueryResult(columns, reply["rows"], reply["cut"], tables, warnings, catalogue.unread)
+    return QueryResult(columns, reply["rows"], reply["cut"], tables, warnings, catalogue.unread, catalogue.status)
 
 
 def _started_engine() -> "subprocess.Popen[bytes]":
@@ -137,7 +143,11 @@ def _explained(error: str, statement: Statement, tables: Sequence[QueryTable]) -
         if not tables:
             return f"there is no table {quoted(name)}, since the document has no tables."
         choices = _nearest(name, [table.name for table in tables], _MOST_CHOICES_CHARS)
-        return f"there is no table {quoted(name)}. The tables are {choices}. The table {CATALOGUE} describes them."
+        if len(tables) > _FEW_TABLES:
+            return f"there is no table {quoted(name)}. The tables are {choices}. The table {CATALOGUE} describes them."
+        room = _MOST_CHOICES_CHARS // len(tables)
+        heads = (f"{quoted(t.name)} ({listed([quoted(column.name) for column in t.columns], room)})" for t in tables)
+        return f"there is no table {quoted(name)}. The tables are {', '.join(heads)}."
     if fault == "no such column":
         known = {table.name: [*(column.name for column in table.columns), ADDRESS, TOTAL] for table in tables}
         known[CATALOGUE] = list(CATALOGUE_COLUMNS)
@@ -153,8 +163,7 @@ def _explained(error: str, statement: Statement, tables: Sequence[QueryTable]) -
 
 def _nearest(wrong: str, names: Sequence[str], most_chars: int) -> str:
     """As many names as fit, with those most like the wrong one first."""
-    from difflib import Callable, Sequence
-from contextlib import suppressMatcher
+    from difflib import SequenceMatcher
 
     wrong = wrong.casefold()
 

@@ -14,10 +14,14 @@ _TOKEN = r"""(?xs)
   | (?:[\w$]|[^\x00-\x7f])+ | ->>? | <[=>] | [>!=]= | .
 """
 _NUMBER = r"\.?[0-9]"
+_YEAR = r"(19|20)[0-9]{2}"
+#: A constant that can't be compared with a date: a number, or text with a digit that does not start as ISO 8601 does.
+_NO_DATE = rf"{_NUMBER}|'(?![0-9]{{4}}(-[0-9]{{2}}|')).*[0-9]"
 _REAL_DIVISION = "*1.0/*real*//"
 _ARITHMETIC = frozenset("+-*/%")
 _ORDERING = frozenset({"<", "<=", ">", ">=", "between"})
 _EQUALITY = frozenset({"=", "==", "<>", "!=", "in"})
+_COMPARISONS = _ORDERING | _EQUALITY | {"like"}
 _NUMERIC_FUNCTIONS = frozenset({"sum", "total", "avg", "abs", "round", "sqrt", "pow", "power", "ln", "floor", "ceil"})
 _NUMERIC_TYPES = frozenset({"real", "float", "double", "numeric", "decimal", "int", "integer"})
 _ONLY_READING = "only one SELECT can be run, with or without WITH. The tables can't be changed."
@@ -57,14 +61,24 @@ class Statement:
         signs = r"\b(filter \(|exclude|following and|and \S+ preceding|\) preceding)"
         return "over" in self._tokens and bool(re.search(signs, " ".join(self._tokens)))
 
+    def check_quotes(self, columns: Iterable[QueryColumn]) -> None:
+        """Refuse a constant that stands where one of these columns was meant, as in `sum(2024)` or `order by 'Day'`."""
+        names = {folded(column.name): quoted(column.name) for column in columns}
+        for before, token, after in zip(self._tokens, self._tokens[1:], [*self._tokens[2:], ""], strict=False):
+            if token.startswith("'") and (name := names.get(token[1:-1].replace("''", "'"))):
+                if before == "by" or after in _COMPARISONS or after in _ARITHMETIC:
+                    raise QueryError(f"a name in single quotes is text, and no column. Write {name}.")
+            elif re.fullmatch(_YEAR, token) and token in names and before not in {*_COMPARISONS, "limit", "offset"}:
+                raise QueryError(f"{token} is a number, and no column. Write {names[token]}, or {token}.0 for the number.")
+
     def check_arithmetic(self, columns: Iterable[QueryColumn]) -> None:
         """Refuse the use as a number of any of these columns, which hold text or dates."""
         for column, before, after in self._uses({folded(column.name): column for column in columns}):
             name = quoted(column.name)
             if column.type in DATES:
-                if _is_used_as_number(before, after, _ORDERING | _EQUALITY):
+                if _is_used_as_number(before, after, _ORDERING | _EQUALITY, _NO_DATE):
                     advice = f"Compare it with a date such as '2024-12-31', or use julianday({name}) or strftime"
-                    raise QueryError(f"{name} holds dates as text, and is used as a number. {advice}.")
+                    raise QueryError(f"{name} holds dates as ISO 8601 text, and is used as something else. {advice}.")
             elif _is_used_as_number(before, after, _ORDERING) or (column.type == MIXED and _is_ranked(before, after)):
                 raise QueryError(f"{name} is used as a number. {kept_as_text(column)}")
 
@@ -95,7 +109,7 @@ def _is_ranked(before: list[str], after: list[str]) -> bool:
     return is_extreme or before[:2] == ["by", "order"] or after[0] in ("asc", "desc")
 
 
-def _is_used_as_number(before: list[str], after: list[str], comparisons: frozenset[str]) -> bool:
+def _is_used_as_number(before: list[str], after: list[str], comparisons: frozenset[str], constant: str = _NUMBER) -> bool:
     if "||" in (before[0], after[0]):
         return False
     if before[0] in _ARITHMETIC or after[0] in _ARITHMETIC:
@@ -105,9 +119,9 @@ def _is_used_as_number(before: list[str], after: list[str], comparisons: frozens
     if before[:2] == ["(", "cast"] and after[1] in _NUMERIC_TYPES:
         return True
     if before[0] == "(" and before[1] in ("min", "max") and after[0] == ")":
-        return _is_used_as_number([*before[2:], "", ""], [*after[1:], ""], comparisons)
+        return _is_used_as_number([*before[2:], "", ""], [*after[1:], ""], comparisons, constant)
     sides = ([token for token in side if token not in ("not", "-", "(")] + ["", ""] for side in (before, after))
-    return any(side[0] in comparisons and re.match(_NUMBER, side[1]) for side in sides)
+    return any(side[0] in comparisons and re.match(constant, side[1]) for side in sides)
 
 
 def _rewritten(token: str) -> str:

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
+from unabridged.coverage.ledger import Status
+from unabridged.coverage.tally import counted
 from unabridged.model import Omission
 from unabridged.query.catalogue import (
     ADDRESS,
@@ -36,24 +39,27 @@ class _Detail(NamedTuple):
     """How many characters each part of a table's entry in the list may take."""
 
     caption: int
+    notes: int
     columns: int
-    samples: int  # of each column of text
+    samples: int  # of each column of text; without `columns`, of the rows' labels
 
 
 #: The list has the first of these at which it fits.
 _DETAILS = (
-    _Detail(300, 10**6, 400),
-    _Detail(200, 3000, 120),
-    _Detail(120, 600, 60),
-    _Detail(80, 160, 0),
-    _Detail(60, 0, 0),
+    _Detail(300, 600, 10**6, 400),
+    _Detail(200, 200, 3000, 120),
+    _Detail(100, 80, 600, 60),
+    _Detail(70, 0, 160, 0),
+    _Detail(60, 0, 0, 60),
 )
+#: A table with more rows can't be seen whole with `select *`, so it is the last to lose its columns in the list.
+_LONG_ROWS = 100
 _HOW_TO_WRITE = (
     f"Write one SQLite SELECT. Every row also has `{ADDRESS}`, to cite it, and `{TOTAL}`, which is 1 in a total row. "
     "`/` never rounds."
 )
 _HOW_TO_FIND = (
-    f"The table `{CATALOGUE}` ({', '.join(CATALOGUE_COLUMNS)}) has each in full, and `labels` names its rows: "
+    f"This list is shortened. The table `{CATALOGUE}` ({', '.join(CATALOGUE_COLUMNS)}) has more of each, and `labels` names its rows: "
     f"`select name, caption, columns from {CATALOGUE} where caption || labels like '%word%'`."
 )
 
@@ -84,10 +90,11 @@ def remarks(result: "QueryResult", wording: Wording = COMMAND_LINE) -> list[str]
         lines.insert(
             0, f"Cut: the query has more than these {len(result.rows):,} rows, which the limit {result.cut} allows."
         )
-    lines += _unread(result.unread)
+    lines += _verdict(result.status, result.unread)
     for table in result.tables:
-        lines.append(f"From {_title(table, _DETAILS[0].caption)}")
+        lines.append(f"From {_title(table, _DETAILS[0]._replace(notes=0))}")
         lines += _doubts(table, wording)
+        lines += [f"Note: {_clipped(note, _DETAILS[0].notes)}" for note in table.notes if note not in table.caption]
     return list(map(escape.one_line, lines))
 
 
@@ -104,24 +111,33 @@ def csv_lines(result: "QueryResult") -> Iterator[str]:
 def catalogue_text(catalogue: Catalogue, max_chars: int, wording: Wording = COMMAND_LINE) -> str:
     """The tables and their columns, in as much detail as fits in `max_chars`."""
     tables = catalogue.tables
-    unread = [escape.inline(_clipped(line, max_chars // 4)) for line in _unread(catalogue.unread)]
+    unread = [escape.inline(_clipped(line, max_chars // 4)) for line in _verdict(catalogue.status, catalogue.unread)]
     if not tables:
         return "\n".join(["The document has no tables.", *unread]) + "\n"
-    for detail in _DETAILS:
-        is_brief = detail is not _DETAILS[0]
-        lead = f"{len(tables):,} table{'s' * (len(tables) > 1)}{', listed in brief' * is_brief}. {_HOW_TO_WRITE}"
-        opening = "\n".join([lead, *[_HOW_TO_FIND] * is_brief, *unread, "", ""])
-        entries = [_entry(table, detail, wording) for table in tables]
+    lead = f"{counted(len(tables), 'tables')}. {_HOW_TO_WRITE}"
+    for level, detail in enumerate(_DETAILS):
+        opening = "\n".join([lead, *[_HOW_TO_FIND] * (level > 0), *unread, "", ""])
+        fuller = _DETAILS[max(level - 2, min(level, 1))]
+        entries = [_entry(table, fuller if table.row_count > _LONG_ROWS else detail, wording) for table in tables]
         if len(opening) + sum(len(entry) + 1 for entry in entries) <= max_chars:
             return opening + "\n".join(entries) + "\n"
-    return opening + _fitting(entries, max_chars - len(opening) - 1) + "\n"
+    note = "… and {:,} more, which have fewer numbers.\n"
+    room = max_chars - len(opening) - len(note.format(len(tables)))
+    ranked = sorted(range(len(tables)), key=lambda at: -_number_cells(tables[at]))
+    ends = accumulate(len(entries[at]) + 1 for at in ranked)
+    shown = sorted(at for at, end in zip(ranked, ends, strict=True) if end <= room)
+    return opening + "".join(entries[at] + "\n" for at in shown) + note.format(len(tables) - len(shown))
+
+
+def _number_cells(table: QueryTable) -> int:
+    return table.row_count * sum(column.type != TEXT for column in table.columns)
 
 
 def _count(result: "QueryResult", shown: int) -> str:
     count = len(result.rows)
     if shown < count:
         return f"{shown:,} of {count:,} rows shown. Narrow the query, or go on with OFFSET."
-    return "1 row." if count == 1 else f"{count:,} rows."
+    return counted(count, "rows") + "."
 
 
 def _row(values: Iterable[object], most_cell_chars: int) -> str:
@@ -148,18 +164,21 @@ def _csv_field(value: object) -> str:
 
 def _entry(table: QueryTable, detail: _Detail, wording: Wording) -> str:
     """A table's item in the list."""
-    totals = f", {table.total_count:,} of them totals" if table.total_count else ""
-    lines = [_title(table, detail.caption, f" ({table.row_count:,} row{'s' * (table.row_count != 1)}{totals})")]
+    totals = f", {table.total_count:,} of them totals" if table.total_count and detail.columns else ""
+    lines = [_title(table, detail, f" ({counted(table.row_count, 'rows')}{totals})")]
     if detail.columns:
-        lines.append(listed([_column(column, detail.samples) for column in table.columns], detail.columns))
-        lines += _doubts(table, wording)
+        columns = [_column(column, detail.samples) for column in table.columns]
+        lines += [listed(columns, detail.columns), *_doubts(table, wording)]
+    elif labels := next((column.samples for column in table.columns if column.type == TEXT), ()):
+        lines.append(_clipped("; ".join(map(str, labels)), detail.samples))
     return "- " + "\n  ".join(escape.inline(escape.one_line(line)) for line in lines)
 
 
-def _title(table: QueryTable, most_chars: int, size: str = "") -> str:
-    caption = "" if table.caption == table.name else table.caption
-    about = [_clipped(text, most_chars) for text in (caption, "; ".join(table.notes)) if text]
-    return f"{quoted(table.name)} at {table.address}{size}{': ' * bool(about)}{'; '.join(about)}"
+def _title(table: QueryTable, detail: _Detail, size: str = "") -> str:
+    caption = "" if table.caption == table.name else _clipped(table.caption, detail.caption)
+    notes = "; ".join(note for note in table.notes if note not in caption)
+    about = "; ".join(filter(None, [caption, _clipped(notes, detail.notes) if detail.notes else ""]))
+    return f"{quoted(table.name)} at {table.address}{size}{': ' * bool(about)}{about}"
 
 
 def _column(column: QueryColumn, most_sample_chars: int) -> str:
@@ -185,8 +204,9 @@ def _doubts(table: QueryTable, wording: Wording) -> list[str]:
     return [f"Doubt: {line}." for line in phrases.placed_doubts(table.doubts, wording)]
 
 
-def _unread(omissions: Sequence[Omission]) -> list[str]:
-    return [f"Not read, and so in no table: {escape.one_line(phrases.listed(omissions))}."] if omissions else []
+def _verdict(status: Status, unread: Sequence[Omission]) -> list[str]:
+    losses = f" Not read, and so in no table: {escape.one_line(phrases.listed(unread))}." if unread else ""
+    return [f"The reading of the document is {status}.{losses}"] if unread or status is not Status.COMPLETE else []
 
 
 def _clipped(text: str, most_chars: int) -> str:

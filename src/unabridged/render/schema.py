@@ -497,6 +497,7 @@ class Catalogue(Struct, tag_field="type", tag="tables"):
     version: Version
     tables: list[QueryTable]
     unread: list[Omission]
+    status: Status
 
 
 class QueryResult(Struct, tag_field="type", tag="query"):
@@ -509,6 +510,7 @@ class QueryResult(Struct, tag_field="type", tag="query"):
     tables: list[QueryTable]
     warnings: list[str]
     unread: list[Omission]
+    status: Status
 
 
 def json_schema() -> dict[str, Any]:
