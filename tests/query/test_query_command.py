@@ -12,7 +12,7 @@ import unabridged
 from unabridged.cli import main
 from unabridged.document import cached, session
 
-from builders import xlsx
+from builders import pdf, xlsx
 from builders.package import zip_of
 
 ROWS = [["Depot", "Pallets"], ["Quay", 9], ["Hill", -4], ["Total", 5]]
@@ -107,3 +107,25 @@ def test_a_second_query_comes_from_the_cache_unless_that_is_damaged(monkeypatch)
     assert (answer(), answer(), len(readings)) == (first, first, 2)
     entry.unlink()
     assert (answer(password="unneeded"), entry.exists()) == (first, False)
+
+
+def test_a_cached_table_is_not_given_to_a_copy_that_would_name_it_otherwise(monkeypatch):
+    monkeypatch.setattr(cached, "SMALL_BYTES", 0)
+    for name in ("north", "south"):
+        with unabridged.open(b"Depot,Pallets\nQuay,9\nHill,4\n", name=f"{name}.csv") as document:
+            assert document.query(f"select sum(Pallets) from {name}").rows == [(13,)]
+
+
+def test_the_tables_of_a_pdf_are_the_same_from_the_blocks_that_a_search_kept(monkeypatch):
+    monkeypatch.setattr(cached, "SMALL_BYTES", 0)
+    cells = [
+        (str(cell), 72 + 150 * x, 100 + 16 * y) for y, row in enumerate(ROWS) for x, cell in enumerate([*row, row[1]])
+    ]
+    data = pdf.pdf("".join(pdf.text(text, x=x, y=y) for text, x, y in cells))
+    expected = unabridged.extract(data).query("select * from p1_t1")
+    with unabridged.open(data) as document:
+        document.find("Quay")
+    monkeypatch.setattr(session.SessionPart, "bare_blocks", None)
+    with unabridged.open(data) as document:
+        assert document.query("select * from p1_t1") == expected
+    assert expected.rows[0][:2] == ("Quay", 9)

@@ -126,7 +126,11 @@ def test_a_mixed_column_has_its_numbers_beside_it():
 
 def test_dates_suit_the_date_functions_and_are_no_numbers():
     assert on_mixed("select date(Day, '+1 day') from TABLE where Day < '2024-02-01'").rows == [("2024-02-01",)]
-    for sql in ("select * from TABLE where Day = 2024", "select max(Day) - min(Day) from TABLE", "select * from TABLE where Day > '1/31/2024'"):
+    for sql in (
+        "select * from TABLE where Day = 2024",
+        "select max(Day) - min(Day) from TABLE",
+        "select * from TABLE where Day > '1/31/2024'",
+    ):
         with pytest.raises(QueryError, match="julianday"):
             on_mixed(sql)
 
@@ -210,7 +214,9 @@ def test_a_table_too_wide_for_sqlite_goes_on_in_another():
     ]
 
 
-@pytest.mark.parametrize("sql", ["sum(2024) from T", "2024 - 1 from T", "* from T order by 'Item' desc", "* from T where 'Item' = 'Tea'"])
+@pytest.mark.parametrize(
+    "sql", ["sum(2024) from T", "2024 - 1 from T", "* from T order by 'Item' desc", "* from T where 'Item' = 'Tea'"]
+)
 def test_a_constant_is_not_taken_for_the_column_of_its_name(sql):
     data = book(T=[["Item", "2023", "2024"], ["Tea", 1.5, 2024], ["Rice", 2.5, 7]])
     with pytest.raises(QueryError, match="and no column"):

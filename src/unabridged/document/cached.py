@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar, cast
+from zlib import crc32
 
 from unabridged.cache import codec
 from unabridged.cache.codec import Unusable, read_record, record
@@ -51,6 +52,7 @@ class CachedSession(Session):
         self._entry = CacheEntry(folder, opened.stored, opened.kind, context.readers.key)
         self._keeps_only_ocr = opened.stored.size < SMALL_BYTES
         self._may_fill = not self._keeps_only_ocr
+        self._tables_item = f"{crc32(ascii(opened.stored.name).encode())}.tables"  # a CSV's table has the file's name
         self._pack: Pack | None = None
         self._current_pager: Pager | None = None
         self._passed: int | None = None  # by the window in hand, if that may fill the cache
@@ -85,7 +87,9 @@ class CachedSession(Session):
             return work()
 
     def _start(self) -> None:
-        self.is_cached = not self._keeps_only_ocr and self._entry.exists("blocks", "outline", "index", "tables")
+        self.is_cached = not self._keeps_only_ocr and self._entry.exists(
+            "blocks", "outline", "index", self._tables_item
+        )
         if not self.is_cached:
             super()._start()
 
@@ -136,15 +140,25 @@ class CachedSession(Session):
     def _make_database(self) -> "Database":
         from unabridged.query.catalogue import Database
 
-        if not self._keeps_only_ocr and (file := self._entry.open("tables")):
+        if not self._keeps_only_ocr and (file := self._entry.open(self._tables_item)):
             with file, suppress(Unusable):
                 return Database(codec.loads(read_record(file)), read_record(file, file.tell()))
-        database = self.with_cached_ocr(super()._make_database)
+        if self.kind == "pdf":  # pages are slow to read, and a search may have kept their blocks
+            database = self.from_all_blocks(self._database_of)
+        else:
+            database = self.with_cached_ocr(super()._make_database)
         if not (self._keeps_only_ocr or self._is_spoiled()):
             self._entry.write(
-                "tables", [record(codec.dumps(database.catalogue)), record(database.image, compress=False)]
+                self._tables_item, [record(codec.dumps(database.catalogue)), record(database.image, compress=False)]
             )
         return database
+
+    def _database_of(self, parts: Sequence[PartLike], closing: Closing) -> "Database":
+        from unabridged.query.database import database_of
+
+        may_have_sheets = any(part.kind is PartKind.ATTACHMENT for part in parts)  # whose stored values are not kept
+        document = self if may_have_sheets else cast(Session, _WithBlocks(self, parts, closing))
+        return database_of(document, lambda: self.coverage)
 
     def _outline_fields(self) -> list[Any]:
         if not self._keeps_only_ocr and (data := self._entry.get("outline")):

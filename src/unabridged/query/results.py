@@ -112,7 +112,9 @@ def _reply(engine: "subprocess.Popen[bytes]", image: bytes, statement: Statement
     seconds, memory = min(limits.query_seconds, _MOST_SECONDS), min(limits.query_bytes, _MOST_BYTES)
     # Python's sqlite3 crashes if a window function of ours is asked for its value before its first row.
     exact_sums = not statement.may_have_empty_frame()
-    request = marshal.dumps((seconds + _GRACE_SECONDS, len(image), statement.sql, exact_sums, limits.query_rows, memory))
+    request = marshal.dumps(
+        (seconds + _GRACE_SECONDS, len(image), statement.sql, exact_sums, limits.query_rows, memory)
+    )
     assert engine.stdin
     # `communicate` would write 4 KiB at a time. If the engine has ended, its status says why.
     with suppress(OSError), open(engine.stdin.fileno(), "wb", closefd=False) as pipe:

@@ -69,7 +69,9 @@ class Statement:
                 if before == "by" or after in _COMPARISONS or after in _ARITHMETIC:
                     raise QueryError(f"a name in single quotes is text, and no column. Write {name}.")
             elif re.fullmatch(_YEAR, token) and token in names and before not in {*_COMPARISONS, "limit", "offset"}:
-                raise QueryError(f"{token} is a number, and no column. Write {names[token]}, or {token}.0 for the number.")
+                raise QueryError(
+                    f"{token} is a number, and no column. Write {names[token]}, or {token}.0 for the number."
+                )
 
     def check_arithmetic(self, columns: Iterable[QueryColumn]) -> None:
         """Refuse the use as a number of any of these columns, which hold text or dates."""
@@ -109,7 +111,9 @@ def _is_ranked(before: list[str], after: list[str]) -> bool:
     return is_extreme or before[:2] == ["by", "order"] or after[0] in ("asc", "desc")
 
 
-def _is_used_as_number(before: list[str], after: list[str], comparisons: frozenset[str], constant: str = _NUMBER) -> bool:
+def _is_used_as_number(
+    before: list[str], after: list[str], comparisons: frozenset[str], constant: str = _NUMBER
+) -> bool:
     if "||" in (before[0], after[0]):
         return False
     if before[0] in _ARITHMETIC or after[0] in _ARITHMETIC:

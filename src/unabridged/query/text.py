@@ -59,7 +59,8 @@ _HOW_TO_WRITE = (
     "`/` never rounds."
 )
 _HOW_TO_FIND = (
-    f"This list is shortened. The table `{CATALOGUE}` ({', '.join(CATALOGUE_COLUMNS)}) has more of each, and `labels` names its rows: "
+    f"This list is shortened. The table `{CATALOGUE}` ({', '.join(CATALOGUE_COLUMNS)}) has more of each, "
+    "and `labels` names its rows: "
     f"`select name, caption, columns from {CATALOGUE} where caption || labels like '%word%'`."
 )
 
