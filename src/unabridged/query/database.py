@@ -25,7 +25,8 @@ from unabridged.query.catalogue import (
     quoted,
 )
 from unabridged.query.table import DataTable
-from unabridged.query.tables import TableSource, iter_tables
+from unabridged.query.tables import iter_tables
+from unabridged.render.selection import DocumentLike
 
 #: SQLITE_MAX_COLUMN, less the two columns that every table has.
 _MOST_COLUMNS = 2000 - 2
@@ -40,7 +41,7 @@ _AFFINITIES = {"integer": "INTEGER", "boolean": "INTEGER", "number": "REAL"}
 _Column = tuple[QueryColumn, Sequence[Any]]
 
 
-def database_of(document: TableSource, coverage: Callable[[], Coverage]) -> Database:
+def database_of(document: DocumentLike, coverage: Callable[[], Coverage]) -> Database:
     """The database of a document's tables. `coverage` is asked once they have been read."""
     tables, image = _load(iter_tables(document))
     verdict = coverage()
