@@ -3,6 +3,7 @@
 speed FOLDER   two jobs against xberg's bare batch conversion, and a second run
 kills FOLDER   `kill -9` at seeded random moments and a last run, against one clean run
 scale          time and the host's peak memory for 10,000 and 100,000 small files
+question       `store search` on 100,000 files, with the start of the command
 cost           the host's own CPU time by file, by MB of source and by MB of text
 """
 
@@ -16,6 +17,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -117,6 +120,19 @@ def scale(arguments: argparse.Namespace, scratch: Path) -> str:
     return f"files {arguments.files} {times} {peaks} memory_growth {many.host_peak_mib / few.host_peak_mib:.2f}"
 
 
+def question(arguments: argparse.Namespace, scratch: Path) -> str:
+    """Questions of six words, drawn as the text's are, so that most are common. The best of three runs counts."""
+    folder, store = scratch / "notes", scratch / "store"
+    write_notes(folder, arguments.files, paragraphs=8)
+    ingest(folder, store, arguments.flags)
+    times = []
+    for path in sorted(folder.glob("000/*"))[:20]:
+        asked = " ".join(path.read_text().split()[3:9])
+        times.append(min(timeit.repeat(partial(in_store, store, "search", asked), number=1, repeat=3)))
+    size = (store / "store.sqlite").stat().st_size / MB
+    return f"files {arguments.files} store_mb {size:.0f} median_s {statistics.median(times):.2f} max_s {max(times):.2f}"
+
+
 def cost(arguments: argparse.Namespace, scratch: Path) -> str:
     """Three loads, each heavy in one thing, less what the others explain and what any run costs."""
 
@@ -143,6 +159,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(required=True)
     numbers = {speed: {"rounds": 3}, kills: {"kills": 20, "seed": 1}, scale: {"files": 100_000}, cost: {"files": 3000}}
+    numbers[question] = {"files": 100_000}
     for measure, defaults in numbers.items():
         command = commands.add_parser(measure.__name__)
         command.set_defaults(measure=measure)

@@ -101,7 +101,7 @@ def test_erased_text_leaves_no_trace_though_its_stems_come_out_otherwise_today(f
     with Store.open(folder, create=True) as store:
         put(store, "/a", "hunter")
         put(store, "/b", "pallets")
-        monkeypatch.setattr(index.languages, "stemmer_of", lambda language: lambda text: text[:4])
+        monkeypatch.setattr(index._Stems, "__call__", lambda self, text: text[:-1])
         store.writer.erase(store.entry("/a"), "credentials")
     assert b"hunter" not in (folder / "store.sqlite").read_bytes()
     with Store.open(folder) as store:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -126,3 +127,17 @@ def test_the_command_gives_the_headings_and_takes_the_filters(tmp_path, capsys):
     assert run("--kind", "md").endswith(": [under: Terms] Terms Liability is capped.\n")
     assert run("--every-word") == run("--path", "*.txt")
     assert [hit["title"] for hit in json.loads(run("--json", "--path", "a.md"))["matches"]] == ["Terms"]
+
+
+def test_exported_chunks_have_the_title_and_boxes_that_the_document_gives(tmp_path, capsys):
+    sample = Path(__file__).parents[2] / "samples" / "lease.pdf"
+    ingest([sample], tmp_path / "kb", jobs=1, ocr="off")
+    with unabridged.open(sample, ocr="off") as document:
+        expected = [chunk.metadata.to_dict() for chunk in document.chunks()]
+    assert expected[0]["title"]
+    assert expected[0]["boxes"]
+    for format in ("chunks", "ndjson"):
+        main(["store", "export", "--store", str(tmp_path / "kb"), "--all", "--format", format])
+        lines = [line for line in map(json.loads, capsys.readouterr().out.splitlines()) if "text" in line]
+        found = [line.get("metadata", line) for line in lines]
+        assert [(each["title"], each["boxes"]) for each in found] == [(e["title"], e["boxes"]) for e in expected]

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import count, groupby, islice, repeat
 from typing import Annotated, NamedTuple
 from zlib import crc32
@@ -13,6 +14,7 @@ from unabridged.retrieval.merge import attachment_of
 from unabridged.retrieval.tokenizer import FTS_OPTIONS, indexed
 
 _PAGE_ROWS = 256
+_REMEMBERED_CHARACTERS = 300_000
 Language = Annotated[str, msgspec.Meta(pattern=f"^(?:{'|'.join(languages.STOP_WORDS)})$")]
 
 
@@ -44,6 +46,24 @@ class _Passage(msgspec.Struct):
     text: str = ""
 
 
+class _Stems(dict[str, str]):
+    """A stemmer that remembers words from one file to the next, which halves its time. When full, it starts anew."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._room = 0
+
+    def __missing__(self, word: str) -> str:
+        if self._room <= 0:
+            self.clear()
+            self._stemmed, self._room = languages.stemmer_of(self._language), _REMEMBERED_CHARACTERS
+        self._room -= len(word)
+        return self.setdefault(word, self._stemmed(word))
+
+    def __call__(self, text: str) -> str:
+        return " ".join(map(self.__getitem__, text.split()))
+
+
 class Index:
     """The indexes of one scope. Each scope has its own, so that one's words don't affect another's ranking.
 
@@ -53,6 +73,7 @@ class Index:
     def __init__(self, connection: sqlite3.Connection, scope: int, prefix: str = "") -> None:
         self._run = connection.execute
         self._scope = scope
+        self._stemmer_of = cache(_Stems)
         self.words, self.stems = f"{prefix}words_{scope:d}", f"{prefix}stems_{scope:d}"
         #: The columns of each table, in the order of `Terms`.
         self.tables = {self.words: "words", self.stems: ranking.COLUMNS}
@@ -75,7 +96,7 @@ class Index:
         query = "SELECT fragments, language FROM languages WHERE reading = ? ORDER BY first_fragment"
         for row in self._run(query, (reading,)).fetchall():
             fragments, language = msgspec.convert(row, _Run)
-            yield from repeat(languages.stemmer_of(language), fragments)
+            yield from repeat(self._stemmer_of(language), fragments)
 
     def add(self, fragment: int, terms: Terms, command: str | None = None) -> None:
         for (table, columns), values in zip(self.tables.items(), terms, strict=True):
