@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 
@@ -11,6 +10,7 @@ from unabridged.store import Status, Store, search
 from unabridged.store.records import FileRecord
 
 from builders.credentials import zipped
+from builders.pdf import lines, pdf, text
 from builders.stores import put
 
 ENGLISH = "The liability of the carrier is capped."
@@ -56,8 +56,8 @@ def test_a_store_of_one_file_ranks_as_the_document_does(tmp_path):
         "Days": "The payment of a carrier is late after thirty working days.",
         "Rates": "Table 1: Payments\n\n| Zone | Rate |\n| --- | --- |\n| North | 5 |",
     } | {f"Other {number}": "Nothing of note." for number in range(9)}
-    text = "".join(f"# {heading}\n\n{body}\n\n" for heading, body in sections.items())
-    with ingested(tmp_path, {"a.md": text}) as store, unabridged.open(tmp_path / "a.md") as document:
+    markdown = "".join(f"# {heading}\n\n{body}\n\n" for heading, body in sections.items())
+    with ingested(tmp_path, {"a.md": markdown}) as store, unabridged.open(tmp_path / "a.md") as document:
         for question in ("When is the payment of carriers?", 'insured "thirty days"'):
             expected = [(hit.metadata.address, pytest.approx(hit.score)) for hit in document.search(question, limit=9)]
             assert [(hit.address, hit.score) for hit in store.search(question).matches] == expected
@@ -130,7 +130,8 @@ def test_the_command_gives_the_headings_and_takes_the_filters(tmp_path, capsys):
 
 
 def test_exported_chunks_have_the_title_and_boxes_that_the_document_gives(tmp_path, capsys):
-    sample = Path(__file__).parents[2] / "samples" / "lease.pdf"
+    sample = tmp_path / "a.pdf"
+    sample.write_bytes(pdf(text("Lease", size=24) + lines(*["The rent is due in the first week."] * 5, y=200)))
     ingest([sample], tmp_path / "kb", jobs=1, ocr="off")
     with unabridged.open(sample, ocr="off") as document:
         expected = [chunk.metadata.to_dict() for chunk in document.chunks()]
@@ -138,6 +139,6 @@ def test_exported_chunks_have_the_title_and_boxes_that_the_document_gives(tmp_pa
     assert expected[0]["boxes"]
     for format in ("chunks", "ndjson"):
         main(["store", "export", "--store", str(tmp_path / "kb"), "--all", "--format", format])
-        lines = [line for line in map(json.loads, capsys.readouterr().out.splitlines()) if "text" in line]
-        found = [line.get("metadata", line) for line in lines]
+        records = [line for line in map(json.loads, capsys.readouterr().out.splitlines()) if "text" in line]
+        found = [line.get("metadata", line) for line in records]
         assert [(each["title"], each["boxes"]) for each in found] == [(e["title"], e["boxes"]) for e in expected]
