@@ -55,6 +55,7 @@ def test_a_row_has_its_address_and_says_whether_it_is_a_total():
         ("select sum(column1) from (values (1000.1), (-1000))", [(0.1,)]),
         ("select sum(column1) from (values (9007199254740993), (2))", [(9007199254740995,)]),
         ("select sum(Price), total(Price), avg(Price) from Sales where Price is null", [(None, 0.0, None)]),
+        ("select sum(column1) from (values (9000000000000.01), (-9000000000000))", [(0.01,)]),
         ("select sum(distinct Revenue) from Sales", [(28,)]),
         (ENDLESS + "select sum(0.01) from (select i from n limit 5000)", [(50.0,)]),
         ("select sum(Profit) over (rows 1 preceding) from Sales", [(1,), (4,), (5,), (8,)]),
@@ -122,6 +123,13 @@ def test_a_mixed_column_has_its_numbers_beside_it():
     result = on_mixed("select Amount from TABLE where Item = 'Refund'")
     assert result.rows == [("(300)",)]
     assert result.warnings[0].startswith('"Amount" mixes kinds of value')
+
+
+def test_a_text_function_is_not_compared_with_a_number():
+    with pytest.raises(QueryError, match="strftime gives text"):
+        on_mixed("select * from TABLE where strftime('%Y', date(Day)) in (2023, 2024)")
+    sql = "select count(*) from TABLE where cast(strftime('%m', Day) as integer) = 3 and 0 + strftime('%d', Day) > 5"
+    assert on_mixed(sql).rows == [(2,)]
 
 
 def test_dates_suit_the_date_functions_and_are_no_numbers():

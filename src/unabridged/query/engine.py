@@ -17,6 +17,8 @@ Value = int | float | str | bytes | None
 
 #: The decimal digits that a double always holds.
 _DIGITS = 15
+#: The decimals that a sum keeps, however large its terms.
+_CENTS = 2
 #: How many values are added at a time.
 _BATCH = 1000
 _NUMBERS, _TEXTS = (int, float), (str, bytes)
@@ -61,7 +63,7 @@ class _Sum:
             return total if total.bit_length() < 64 else float(total)
         if not 0 < self._magnitude < math.inf:
             return total
-        return round(total, max(_DIGITS - 1 - math.floor(math.log10(self._magnitude)), 0)) + 0.0
+        return round(total, max(_DIGITS - 1 - math.floor(math.log10(self._magnitude)), _CENTS)) + 0.0
 
     def _add_pending(self) -> None:
         self._add(self._pending, 1)
@@ -91,7 +93,7 @@ class _Average(_Sum):
 
 
 def _on_text(change: Callable[[str], str]) -> Callable[[Value], Value]:
-    return lambda value: value if value is None else change(str(value))
+    return lambda value: value if value is None or isinstance(value, bytes) else change(str(value))
 
 
 def _like_in_any_case() -> Callable[..., Value]:

@@ -37,6 +37,7 @@ _GRACE_SECONDS = 2
 _MOST_SECONDS, _MOST_BYTES = 10**6, 2**62
 #: The aggregates that a total row spoils.
 _AGGREGATES = frozenset({"sum", "total", "avg", "count", "min", "max"})
+_SIMPLIFY = "Look for a join without a condition, or a recursion without an end"
 _MOST_CHOICES_CHARS = 1200
 _MOST_NAME_CHARS = 200
 #: An error lists so many tables with their columns.
@@ -122,13 +123,15 @@ def _reply(engine: "subprocess.Popen[bytes]", image: bytes, statement: Statement
     try:
         output, errors = engine.communicate(timeout=seconds)
     except subprocess.TimeoutExpired:
-        raise past_limit(f"the query took longer than the limit of {seconds:,} s", "query_seconds") from None
+        raise past_limit(
+            f"the query took longer than the limit of {seconds:,} s. {_SIMPLIFY}", "query_seconds"
+        ) from None
     if engine.returncode or not output:
         cause = errors.decode(errors="replace").strip().rpartition("\n")[2] or f"status {engine.returncode}"
         raise QueryError(f"the process that ran the SQL failed: {cause}.")
     reply: dict[str, Any] = marshal.loads(output)
     if "out_of_memory" in reply:
-        raise past_limit(f"the query needs more memory than the limit of {memory:,} bytes", "query_bytes")
+        raise past_limit(f"the query needs more memory than the limit of {memory:,} bytes. {_SIMPLIFY}", "query_bytes")
     return reply
 
 
@@ -159,7 +162,11 @@ def _explained(error: str, statement: Statement, tables: Sequence[QueryTable]) -
         return f"there is no column {quoted(name)}.{choices} Names take \"double quotes\", and text 'single' ones."
     if "not authorized" in message or "may not be modified" in message:
         return "the SQL may only read the document's tables."
-    hint = ' A name with a space or a sign takes "double quotes".' if "syntax error" in message else ""
+    hint = (
+        ' A name that is a keyword, or has a space or a sign, takes "double quotes".'
+        if "syntax error" in message
+        else ""
+    )
     return f"SQLite can't run this: {message.removesuffix('.')}.{hint}"
 
 

@@ -23,6 +23,7 @@ _ORDERING = frozenset({"<", "<=", ">", ">=", "between"})
 _EQUALITY = frozenset({"=", "==", "<>", "!=", "in"})
 _COMPARISONS = _ORDERING | _EQUALITY | {"like"}
 _NUMERIC_FUNCTIONS = frozenset({"sum", "total", "avg", "abs", "round", "sqrt", "pow", "power", "ln", "floor", "ceil"})
+_TEXT_FUNCTIONS = frozenset({"strftime", "date", "datetime", "substr", "substring", "replace", "trim"})
 _NUMERIC_TYPES = frozenset({"real", "float", "double", "numeric", "decimal", "int", "integer"})
 _ONLY_READING = "only one SELECT can be run, with or without WITH. The tables can't be changed."
 #: How many tokens on either side of a column tell how it is used.
@@ -49,6 +50,7 @@ class Statement:
         self.sql = "".join(_rewritten(token) for token in tokens if token != ";")
         #: Every word and quoted name in it, folded.
         self.names = frozenset(map(_unquoted, self._tokens))
+        self._check_text_functions()
 
     def as_written(self, text: str) -> str:
         """A piece of `sql`, such as the name of a result's column, as the caller wrote it."""
@@ -83,6 +85,21 @@ class Statement:
                     raise QueryError(f"{name} holds dates as ISO 8601 text, and is used as something else. {advice}.")
             elif _is_used_as_number(before, after, _ORDERING) or (column.type == MIXED and _is_ranked(before, after)):
                 raise QueryError(f"{name} is used as a number. {kept_as_text(column)}")
+
+    def _check_text_functions(self) -> None:
+        """Refuse the likes of `strftime('%Y', day) = 2024`. To SQLite, no text equals a number."""
+        tokens = [*[""] * _REACH, *self._tokens]
+        opened = []
+        for at, token in enumerate(tokens):
+            if token == "(":
+                opened.append(at - 1)
+            elif token == ")" and opened and tokens[start := opened.pop()] in _TEXT_FUNCTIONS:
+                before, after = tokens[start - _REACH : start][::-1], tokens[at + 1 : at + 1 + _REACH]
+                if _ARITHMETIC.isdisjoint([before[0], *after[:1]]) and _is_compared(
+                    before, after, _COMPARISONS - {"like"}, _NUMBER
+                ):
+                    advice = f"Quote the number, as in '2024' or '03', or write cast({tokens[start]}(…) as integer)"
+                    raise QueryError(f"{tokens[start]} gives text, and is compared with a number. {advice}.")
 
     def _uses(self, columns: Mapping[str, QueryColumn]) -> Iterator[tuple[QueryColumn, list[str], list[str]]]:
         """Each mention of these columns, with the tokens before it (nearest first) and after it."""
@@ -124,6 +141,11 @@ def _is_used_as_number(
         return True
     if before[0] == "(" and before[1] in ("min", "max") and after[0] == ")":
         return _is_used_as_number([*before[2:], "", ""], [*after[1:], ""], comparisons, constant)
+    return _is_compared(before, after, comparisons, constant)
+
+
+def _is_compared(before: list[str], after: list[str], comparisons: frozenset[str], constant: str) -> bool:
+    """Whether one of these comparisons, with a constant of this pattern, stands on either side."""
     sides = ([token for token in side if token not in ("not", "-", "(")] + ["", ""] for side in (before, after))
     return any(side[0] in comparisons and re.match(constant, side[1]) for side in sides)
 
