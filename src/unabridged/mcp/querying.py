@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from unabridged.coverage.tally import counted
-from unabridged.find.columns import chosen_columns
 from unabridged.find.results import clipped, paired, row_line
 from unabridged.mcp import replies
+from unabridged.mcp.excerpts import asked_columns, word_counter
 from unabridged.mcp.reading import ReadOptions, document_of
 from unabridged.mcp.roots import ServedPath
-from unabridged.mcp.searching import Passage, word_counter
+from unabridged.mcp.searching import Passage
 from unabridged.options import MAX_CHARS, MAX_LINES
 from unabridged.query.catalogue import QueryTable, listed, quoted
 from unabridged.query.text import catalogue_text, result_text
@@ -70,9 +70,7 @@ def _wide_rows(file: ServedPath, options: ReadOptions, asked: str, passage: Pass
     count, lines = word_counter(asked, passage.text), []
     rows = document_of(file, options).session.index.rows_between(passage.address, passage.end_address)
     for address, header, cells in rows[:_MOST_WIDE_ROWS]:
-        counts = [count(f"{title} {cell}") for title, cell in zip(header, cells, strict=True)]
-        matched = sorted((at for at, words in enumerate(counts) if words), key=lambda at: -counts[at])
-        columns = chosen_columns(cells, matched)
+        columns = asked_columns(header, cells, count)
         lines.append(escape.inline(f"{address}: {paired(row_line(header, columns), row_line(cells, columns))}"))
     return "\n".join(lines)
 

@@ -42,9 +42,13 @@ def error_text(error: UnabridgedError) -> str:
     return f"{text} Flags are for the command line, not for this tool: tell the user." if error.remedy else text
 
 
+def size(lines: Sequence[str]) -> int:
+    return sum(len(text) + 1 for text in lines)
+
+
 def fitting(head: Sequence[str], items: Sequence[str]) -> int:
     """How many of `items`, each of one or more lines, fit between `head` and a last line."""
-    chars = MAX_CHARS - _LAST_LINE_CHARS - sum(len(text) + 1 for text in head)
+    chars = MAX_CHARS - _LAST_LINE_CHARS - size(head)
     lines = MAX_LINES - 1 - len(head)
     for count, item in enumerate(items):
         chars -= len(item) + 1

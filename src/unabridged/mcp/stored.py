@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from unabridged.errors import AddressError, CursorError, InputError, UsageError
+from unabridged.mcp.replies import line
 from unabridged.mcp.searching import Passage, Question
 from unabridged.render.escape import comment
 from unabridged.store import Scope, Store, StoreEntry
@@ -19,7 +20,9 @@ from unabridged.store.search import Hit, unsearched_note
 
 _CURSOR = re.compile(r"stored-([0-9]{1,12})-([0-9]{1,12})-([0-9a-f]{8})")
 #: Room for a window's first and last lines.
-_FRAME_CHARS, _FRAME_LINES = 400, 2
+_FRAME_CHARS, _FRAME_LINES = 300, 2
+_PATH_CHARS = 150
+_LEAST_CHARS = 1000
 
 
 class StoreHits(NamedTuple):
@@ -49,7 +52,7 @@ class ServedStore:
                 if globs:
                     raise UsageError("in the store, give `path` or `glob`, not both.")
                 stem = escape(under.strip("/"))
-                globs = stem, f"{stem}/*"
+                globs = stem, f"{stem}/*".lstrip("/")
             results = store.search(asked.text, limit=asked.limit, path=globs, kind=asked.wanted.kinds)
             remarks = [unsearched_note(results.unsearched)]
             if not (results.total or any(store.entries())):
@@ -62,7 +65,9 @@ class ServedStore:
 
     def read(self, path: str, at: str, cursor: str, max_chars: int, max_lines: int) -> str:
         """A window of a file's stored passages, each after its address."""
-        chars, lines = max(max_chars - _FRAME_CHARS, _FRAME_CHARS), max_lines - _FRAME_LINES
+        if max_chars < _LEAST_CHARS:
+            raise UsageError(f"a window of a stored file has at least {_LEAST_CHARS:,} characters.")
+        chars, lines = max_chars - _FRAME_CHARS, max_lines - _FRAME_LINES
         with self._open() as store, store.snapshot():
             if (entry := _trusted(store, path)) is None:
                 raise InputError(f"{path} is no longer in the store. Call `search` again.")
@@ -70,7 +75,7 @@ class ServedStore:
             pieces: list[str] = []
             last = "<!-- end of the document -->"
             for fragment in islice(store.fragments(entry), first, None):
-                text = f"{comment(fragment.anchor)}\n{fragment.text[offset:]}\n"
+                text = f"{line(comment(fragment.anchor), _LEAST_CHARS // 2)}\n{fragment.text[offset:]}\n"
                 if len(text) > chars or text.count("\n") > lines:
                     if not pieces:
                         pieces.append("".join(text[:chars].splitlines(keepends=True)[: lines - 1]))
@@ -80,7 +85,8 @@ class ServedStore:
                     break
                 pieces.append(text)
                 chars, lines, offset = chars - len(text), lines - text.count("\n"), 0
-        return f"{comment(f'{path}, as the store has it: {entry.status}')}\n{''.join(pieces)}{last}\n"
+        title = line(comment(f"{path}, as the store has it: {entry.status}"), _PATH_CHARS)
+        return "".join([title, "\n", *pieces, last, "\n"])
 
     def _open(self) -> Store:
         return Store.open(self._folder, self._scope)
