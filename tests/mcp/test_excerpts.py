@@ -18,7 +18,7 @@ def test_cut_table_keeps_its_header_and_the_columns_that_are_asked_for():
     text = "Before.\n\n" + table(["Other"], ["1"]) + "\n\n" + table(header, *rows)
     _, top, gap, row = excerpt(text, word_counter("churn of Birch", text), 500, 10)
     cells = dict(zip(top.split(" | "), row.split(" | "), strict=True))
-    assert (cells["> | Name"], cells["Churn"], gap) == ("> | Birch", f"B{30:030}", "> …")
+    assert (cells["Name"], cells["Churn"], gap) == ("Birch", f"B{30:030}", "> …")
 
 
 PIECES = st.sampled_from(["| a ", "|", "\n", "\n| --- |\n", "|  | A |\n", "ferry ", "x" * 400, "\n" * 90, "\u2028"])
