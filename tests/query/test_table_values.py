@@ -92,3 +92,8 @@ def test_amounts_and_percentages_in_one_column_are_numbers_with_a_note():
     table = table_of(["1,200.5", "12%", "n/a", "30.25"])
     assert table.values[1] == [1200.5, 0.12, None, 30.25]
     assert table.notes == ['"Value" has both amounts and percentages; 12% is 0.12']
+
+
+def test_a_count_between_percentages_is_not_scaled():
+    table = table_of(["5%", "12", "3%"])
+    assert (table.values[1], [doubt.code for doubt in table.doubts]) == ([0.05, 12, 0.03], ["number"])

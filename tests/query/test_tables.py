@@ -1,6 +1,8 @@
 """Where tables are found, what they are named, and which rows are data."""
 
+import re
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -174,3 +176,22 @@ def test_tables_in_attachments():
     tables = document.tables()
     assert [table.name for table in tables] == ["costs", "Costs_2", "q3_notes_t1"]
     assert all(table.rows[0][0] in document.window(at=table.addresses[0]).text for table in tables)
+
+
+def test_a_row_of_units_and_a_label_of_a_total_leave_the_columns_typed():
+    (table,) = text_tables("Day,Units,Price\n,,EUR\n2024-03-01,2,１０\n2024-03-02,5,7\nTotal,7,17\n", "a.csv")
+    assert table.rows == [(date(2024, 3, 1), 2, 10), (date(2024, 3, 2), 5, 7), (None, 7, 17)]
+    assert table.totals == [False, False, True]
+
+
+def test_a_hidden_sheet_and_a_table_that_is_all_hidden_are_read_and_named():
+    data = "".join(f'<row r="{n}"><c r="A{n}" s="1"><v>{n}</v></c></row>' for n in (1, 2))
+    (table,) = sheet_tables(data=data, style_sheet=xlsx.styles(";;;"), states={"S": "hidden"})
+    assert (table.rows, table.notes) == ([(1,), (2,)], ["the table is hidden", "hidden sheet"])
+
+
+def test_the_manual_makes_a_data_frame():
+    pandas = pytest.importorskip("pandas")
+    (table,) = text_tables('Item,Units\na,"(1,200)"\nb,n/a\nc,200\n', "a.csv")
+    line = re.search(r"`(pandas\.DataFrame.*?)`", (Path(__file__).parents[2] / "docs/tables.md").read_text("utf-8"))[1]
+    assert eval(line, {"pandas": pandas, "table": table})["Units"].sum() == -1000

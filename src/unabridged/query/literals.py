@@ -13,9 +13,11 @@ MOST_DIGITS = 15
 _LONGEST_CHARS = 60
 #: The power of ten of each scale. A single letter is one only beside a currency: "4.2m" may be metres.
 _POWERS = {
-    "%": -2, "％": -2, "‰": -3, "x": 0, "×": 0, "k": 3, "thousand": 3, "tsd": 3, "m": 6, "mm": 6, "mn": 6, "mio": 6,
+    "%": -2, "‰": -3, "x": 0, "×": 0, "k": 3, "thousand": 3, "tsd": 3, "m": 6, "mm": 6, "mn": 6, "mio": 6,
     "million": 6, "b": 9, "bn": 9, "mrd": 9, "billion": 9, "tn": 12, "trillion": 12,
 }  # fmt: skip
+#: From full-width digits and signs to the usual ones.
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _MAY_BE_UNITS = ("k", "m", "mm", "b", "tn")
 _NUMBER = re.compile(
     rf"(?P<before>(?:(?:[{MINUS}+(]|{CURRENCY})\s*){{0,3}})"
@@ -31,7 +33,7 @@ _NUMERALS = {
     ).fullmatch
     for mark, indian in ((".", r"|[1-9]\d?(?:,\d\d)+,\d{3}"), (",", ""))
 }
-_NO_VALUE = re.compile(r"(?i:null|nan|n\. ?[am]\.)|\\N|_+").fullmatch
+_NO_VALUE = re.compile(r"(?i:null|nan|n\. ?[am]\.)|\\N|_+|\*").fullmatch
 
 _MONTH_NAMES = (
     "january januar janvier enero|february februar février febrero|march märz mars marzo|april avril abril"
@@ -80,7 +82,7 @@ def is_blank(text: str) -> bool:
 
 def parse_number(text: str) -> Number | None:
     """The number that is all of the text but for a note's mark. Digits with a leading zero are none."""
-    if len(text) > _LONGEST_CHARS or not (found := _NUMBER(text)):
+    if len(text) > _LONGEST_CHARS or not (found := _NUMBER(text.translate(_NARROW))):
         return None
     before, digits, exponent, after, minus, raised = found.group(
         "before", "digits", "exponent", "after", "minus", "raised"
@@ -89,7 +91,7 @@ def parse_number(text: str) -> Number | None:
     if before or after:
         currency = "".join(dict.fromkeys(re.findall(CURRENCY, f"{before} {after}")))
         scale = re.sub(rf"{CURRENCY}|[\s).]", "", after).lower()
-    if before.count("(") != after.count(")") or (raised and digits in ("2", "10")):
+    if before.count("(") != after.count(")") or (raised and digits in ("2", "10") and not after):
         return None
     if scale and (scale not in _POWERS or (scale in _MAY_BE_UNITS and not currency)):
         return None
@@ -106,12 +108,6 @@ def parse_number(text: str) -> Number | None:
                 is_whole = len(fraction) <= shift and abs(value) < 10**MOST_DIGITS
                 readings[mark] = int(value) if is_whole else value
     return Number(readings, digits, currency, power) if readings else None
-
-
-def number_in(text: str) -> int | float | None:
-    """The value of a text with no column around it. Where both marks would do, the point is the decimal one."""
-    number = parse_number(text.strip())
-    return next(iter(number.readings.values())) if number else None
 
 
 def parse_date(text: str) -> dict[str, datetime.date]:

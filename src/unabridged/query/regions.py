@@ -9,7 +9,7 @@ from itertools import compress
 from operator import itemgetter
 
 from unabridged.addresses import column_letters
-from unabridged.model import Grid, SheetCell
+from unabridged.model import Grid, Mark, SheetCell
 from unabridged.query.draft import UNSEEN, visible_text
 from unabridged.query.table import Value
 from unabridged.query.values import Clock, as_text
@@ -41,6 +41,8 @@ class Region:
         self.unseen: set[tuple[int, int]] = set()
         self.hidden_rows: set[int] = set()
         self.hidden_columns: set[int] = set()
+        #: Whether all its text is hidden. It is then read as a hidden sheet is.
+        self.is_hidden = False
         self._is_typed = is_typed
         self._shown: list[dict[int, str]] = []
 
@@ -54,7 +56,9 @@ class Region:
         shown: list[Sequence[str]] = list(zip(*grid.rows, strict=True))
         values: list[list[Value]]
         values = self._stored(grid, shown) if self._is_typed else [[text or None for text in texts] for texts in shown]
-        if grid.spans:
+        if _is_hidden(grid):
+            self.is_hidden = True
+        elif grid.spans:
             shown = self._without_unseen(grid, shown, values)
         if len(self._shown) == len(self.numbers) < SHOWN_ROWS:
             self._shown += (dict(zip(grid.columns, row, strict=True)) for row in zip(*shown, strict=True))
@@ -100,6 +104,16 @@ class Region:
                 if any(span.mark in UNSEEN for span in spans):
                     self.unseen.add((number, column))
         return list(texts)
+
+
+def _is_hidden(grid: Grid) -> bool:
+    """Whether it is a table of which no cell can be seen."""
+    return (bool(grid.spans) and len(grid.rows) > 1) and all(
+        any(span[:3] == (0, len(text), Mark.HIDDEN) for span in grid.spans.get((number, column), ()))
+        for number, row in zip(grid.numbers, grid.rows, strict=True)
+        for column, text in zip(grid.columns, row, strict=True)
+        if text
+    )
 
 
 def _values(stored: list[Value], shown: Sequence[str]) -> list[Value]:

@@ -17,13 +17,15 @@ from unabridged.query.table import Value
 from unabridged.query.values import as_text
 from unabridged.render.precedents import bounds_of
 from unabridged.render.workbook import References
-from unabridged.tables.amounts import is_period, is_units, is_year
+from unabridged.tables.amounts import is_currency, is_period, is_units, is_year
 from unabridged.tables.sheet_headers import SAMPLE_ROWS
 
 #: In rows: how far from a table a lone cell is still its title or its note.
 _NEAR = 4
 _MOST_TITLE_ROWS = 12
 _MOST_LISTED = 8
+#: A grid joins a wider table only if it fills half of its columns, so that empty slots cost no more than cells.
+_MOST_PADDED_COLUMNS = 64
 #: Two sides of a blank column are compared by so many columns of each.
 _COMPARED_COLUMNS = 8
 
@@ -107,6 +109,8 @@ class SheetTables:
         """Whether the grid has more rows of the region's table, after blank rows or with a further column."""
         gap, columns = grid.numbers[0] - region.numbers[-1], sorted(region.cells)
         if gap < 1 or grid.titles or len(region.numbers) < 2 or set(columns).isdisjoint(grid.columns):
+            return False
+        if len({*columns, *grid.columns}) > max(2 * len(grid.columns), _MOST_PADDED_COLUMNS):
             return False
         if any(table.top <= region.numbers[-1] < grid.numbers[0] <= table.bottom for table in self._defined):
             return True
@@ -261,15 +265,25 @@ def _draft(sheet: str, area: _Area, titles: list[str]) -> Draft:
         height = _header_rows(area, sample)
     first, last = column_letters(columns[0]), column_letters(columns[-1])
     address = f"{sheet}!{first}{area.number(0)}:{last}{area.number(-1)}"
-    body = _body(area, height)
+    has_units = 0 < height < len(sample) - 1 and _is_units_row(sample[height], sample[height + 1])
+    headings = _headings(area, sample[:height])
+    if has_units:
+        notes += [
+            f'"{name}" is in {unit}'
+            for name, unit in zip(headings, sample[height], strict=True)
+            if unit and not is_blank(unit)
+        ]
+    body = _body(area, height + has_units)
     numbers = list(map(region.numbers.__getitem__, body.rows))
     addresses = [f"{sheet}!{first}{number}:{last}{number}" for number in numbers]
-    draft = Draft(address, _headings(area, sample[:height]), list(map(body.column, columns)), addresses, notes=notes)
+    draft = Draft(address, headings, list(map(body.column, columns)), addresses, notes=notes)
     _apply_merges(draft, body, numbers)
     draft.totals = _summing_rows(draft, body, numbers)
     draft.caption = next((text for text in reversed(titles) if not _is_subtitle(text)), titles[0] if titles else "")
     draft.notes[:0] = [text for text in titles if text != draft.caption or is_units(text)][-_MOST_LISTED:]
     draft.name = area.defined.name if area.defined else ""
+    if region.is_hidden:
+        draft.notes.append("the table is hidden")
     if hidden := sorted(region.hidden_rows.intersection(numbers)):
         draft.notes.append(f"hidden rows are included: {_listed(list(map(str, hidden)))}")
     if hidden := sorted(region.hidden_columns.intersection(columns)):
@@ -333,6 +347,15 @@ def _header_rows(area: _Area, sample: Sequence[Sequence[str]]) -> int:
             break
         height += 1
     return height
+
+
+def _is_units_row(row: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether the row under a header only gives the units of the figures below: "EUR", "(kg)", "%"."""
+    units = [(text, under) for text, under in zip(row, below, strict=True) if text and not is_blank(text)]
+    return bool(units) and all(
+        is_figure(under) and (is_currency(text) or is_units(text) or re.fullmatch(r"[(\[]\D+[)\]]|%|[a-z/]{1,4}", text))
+        for text, under in units
+    )
 
 
 def _headings(area: _Area, header: Sequence[Sequence[str]]) -> list[str]:

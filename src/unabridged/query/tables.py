@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, PartKind, Reason
+from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Label, Lines, PartKind, Reason
 from unabridged.query.blocks import BlockTables
-from unabridged.query.draft import Draft, one_line, units_in
+from unabridged.query.draft import Draft, is_figure, one_line, units_in
 from unabridged.query.sheets import SheetTables, defined_tables
-from unabridged.query.table import DataTable
+from unabridged.query.table import ColumnType, DataTable
 from unabridged.query.totals import find_totals
-from unabridged.query.values import typed_columns
+from unabridged.query.values import as_text, typed_columns
 from unabridged.render.selection import DocumentLike, PartLike, bare_blocks
 
 _WITH_MARKDOWN = ("markdown", "notebook")
 #: SQL has these beside a table's own columns.
 _ADDED_COLUMNS = ("_address", "_total")
 _MOST_NAMED = 3
+_UNTYPED = (ColumnType.TEXT, ColumnType.MIXED)
 
 
 class _Names:
@@ -86,7 +87,7 @@ def _drafts(document: DocumentLike, part: PartLike, blocks: BlockTables) -> tupl
             lines += [block] if document.kind in _WITH_MARKDOWN else []
         else:
             blocks.add(block)
-            remarks += [block] if isinstance(block, Gap | DoubtMark) else []
+            remarks += [block] if isinstance(block, Gap | DoubtMark | Label) else []
     regions, others = sheet.drafts(), list(blocks.drafts)
     if any("|" in block.text for block in lines):
         from unabridged.query.markdown import markdown_drafts
@@ -94,6 +95,8 @@ def _drafts(document: DocumentLike, part: PartLike, blocks: BlockTables) -> tupl
         others += markdown_drafts(lines)
     doubts = [block.doubt for block in remarks if isinstance(block, DoubtMark)]
     losses = [b.omission for b in remarks if isinstance(b, Gap) and b.omission.reason is not Reason.POLICY]
+    for draft in regions + others:
+        draft.notes += [block.text for block in remarks[:1] if isinstance(block, Label)]  # "hidden sheet"
     for draft in regions:
         draft.doubts += doubts
         draft.omissions += losses
@@ -118,15 +121,22 @@ def _finished(name: str, draft: Draft, marks: set[str]) -> DataTable:
     names = [unique.claim(heading or f"column{at}") for at, heading in enumerate(draft.headings, 1)]
     columns = typed_columns(names, draft.cells, marks)
     totals = find_totals(columns, draft.totals)
+    if (last := len(draft.addresses) - 1) in totals.marked and is_figure(as_text(draft.cells[0][0])):
+        # The label of a last total stands in the first column, and must not make text of its dates or numbers.
+        (first,) = typed_columns(names[:1], [[*draft.cells[0][:last], None]], marks)
+        if columns[0].type in _UNTYPED and first.type not in _UNTYPED:
+            columns[0] = first
     notes = [*draft.notes, *filter(None, map(units_in, draft.headings[:1]))]
     currencies = {column.currency for column in columns} - {""}
     notes += [f"the currency is {currency}" for currency in currencies if len(currencies) == 1]
     remarks: dict[str, list[str]] = {}
-    doubts = list(draft.doubts)
+    causes: dict[str, list[str]] = {}
     for heading, column in zip(names, columns, strict=True):
         for note in column.notes + [f"is in {column.currency}"] * bool(column.currency and len(currencies) > 1):
             remarks.setdefault(note, []).append(f'"{heading}"')
-        doubts += [Doubt("number", f'"{heading}" {cause}', address=draft.address) for cause in column.doubts]
+        for cause in column.doubts:
+            causes.setdefault(cause, []).append(f'"{heading}"')
+    doubts = [Doubt("number", f"{_some(some)} {cause}", address=draft.address) for cause, some in causes.items()]
     notes += [f"{_some(headings)} {note}" for note, headings in remarks.items()]
     if totals.unproved:
         rows = _some([draft.addresses[row] for row in totals.unproved], "the row at", "each row at")
@@ -151,7 +161,7 @@ def _finished(name: str, draft: Draft, marks: set[str]) -> DataTable:
             if column.numbers
         },
         list(dict.fromkeys(notes)),
-        list(dict.fromkeys(doubts)),
+        list(dict.fromkeys(draft.doubts + doubts)),
         draft.omissions,
     )
 

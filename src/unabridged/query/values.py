@@ -207,13 +207,16 @@ class _ParsedColumn:
             is_bare = not (numbers[text].currency or numbers[text].power)
             return numbers[signed].is_percentage and is_bare and len(places) == 1 and abs(values[text]) < 1000
 
-        is_named = re.search(r"(?i)%|percent|\b(?:rate|change|margin|growth)\b", self._name)
-        is_closed = numbers[texts[-1]].is_percentage and all(abs(values[text]) <= 100 for text in bare)
+        is_named = re.search(r"(?i)%|percent", self._name)
+        is_closed = numbers[texts[-1]].is_percentage and mark in texts[-1] and all(abs(values[t]) <= 100 for t in bare)
         if (is_named or is_closed) and all(may_follow(texts[0], text) for text in bare):
             values.update({text: float(f"{values[text]:f}e-2") for text in bare})
-            column.notes.append("has percentages, as fractions, also where only the first row has the sign")
-        elif after := next((text for above, text in pairwise(texts) if may_follow(above, text)), None):
-            column.doubts.append(f"has {after} under a percentage; it is read as written, but may be one too")
+            told = column.notes if is_named else column.doubts
+            told.append("has a percent sign in some rows only, and is read as percentages in all: 12 is 0.12")
+        elif any(may_follow(above, text) for above, text in pairwise(texts)):
+            column.doubts.append(
+                "has bare figures under a percentage, which are read as written but may be percentages"
+            )
         else:
             column.notes.append("has both amounts and percentages; 12% is 0.12")
 
