@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
-from itertools import compress, islice
+from itertools import accumulate, compress, islice
 from typing import NamedTuple
 
 import msgspec
@@ -31,6 +31,7 @@ _UNSEARCHED = {
 # CROSS JOIN keeps the order of the tables.
 _FILES = "CROSS JOIN files f INDEXED BY files_by_reading ON f.reading = r.id"
 _READINGS = "readings r INDEXED BY readings_to_search"
+_Runs = tuple[list[Status], list[str], list[int], list[int]]
 _MATCH = f"g.id, f.path, f.version, f.state, r.status, r.sha256, {schema.IS_OUTDATED}"
 
 
@@ -141,7 +142,7 @@ class Search:
         }
         estimates = ranking.estimates(self._connection, self._index.stems, questions, searched.language_of)
         total, shallow = (sum(compress(counts, estimates)) for counts in (searched.copies, searched.shallow))
-        matched = [row for row in compress(range(len(estimates)), estimates) if searched.copies[row]]
+        matched = filter(searched.copies.__getitem__, compress(range(len(estimates)), estimates))
         shortlist = sorted(matched, key=estimates.__getitem__)[-max(_SHORTLIST, limit) :]
         ranks: dict[int, tuple[int, float]] = {}
         for at, terms in questions.items():
@@ -156,24 +157,24 @@ class Search:
 
     def _searched(self) -> _Searched:
         [(last,)] = checked(self._run("SELECT coalesce(max(id), 0) FROM fragments"), tuple[int])
-        found = _Searched(bytearray(last + 1), [""], [0] * (last + 1), [0] * (last + 1))
-        # Numbers come far faster as JSON than as rows.
-        groups = self._run(
-            "SELECT r.status, l.language, json_group_array(l.first_fragment), json_group_array(l.fragments)"
-            f" FROM {_READINGS} {_FILES} CROSS JOIN languages l ON l.reading = r.id"
-            f" WHERE {self._of_scope} AND {self._chosen} AND l.first_fragment + l.fragments <= {last + 1} GROUP BY 1, 2"
-        )
-        for status, language, *columns in checked(groups, tuple[Status, Language, str, str]):
-            if language not in found.languages:
-                found.languages.append(language)
-            mark = bytes([found.languages.index(language)])
-            tallies = [found.copies] * (status in self._statuses) + [found.shallow] * (status is Status.SHALLOW)
-            runs = zip(*(msgspec.json.decode(column, type=list[int]) for column in columns), strict=True)
-            for (first, count), files in Counter(runs).items():
-                found.language_of[first : first + count] = mark * count
-                for tally in tallies:
-                    tally[first : first + count] = [files] * count
-        return found
+        # Values come far faster as JSON than as rows.
+        columns = "r.status", "l.language", "l.first_fragment", "l.first_fragment + l.fragments"
+        runs = self._run(
+            f"SELECT {', '.join(f'json_group_array({column})' for column in columns)}"
+            f" FROM {_READINGS} {_FILES} CROSS JOIN languages l ON l.reading = r.id WHERE {self._of_scope}"
+            f" AND {self._chosen} AND l.fragments > 0 AND l.first_fragment BETWEEN 1 AND {last + 1} - l.fragments"
+        ).fetchone()
+        statuses, names, firsts, ends = msgspec.json.decode(f"[{','.join(runs)}]", type=_Runs)
+        present = msgspec.convert(sorted(set(names)), list[Language])
+        marks = {name: bytes([at]) for at, name in enumerate(present, 1)}
+        language_of, copies, shallow = bytearray(last + 2), [0] * (last + 2), [0] * (last + 2)
+        tallies = {each: [copies] * (each in self._statuses) + [shallow] * (each is Status.SHALLOW) for each in Status}
+        for status, name, first, end in zip(statuses, names, firsts, ends, strict=True):
+            language_of[first:end] = marks[name] * (end - first)
+            for steps in tallies[status]:
+                steps[first] += 1
+                steps[end] -= 1
+        return _Searched(language_of, ["", *present], list(accumulate(copies)), list(accumulate(shallow)))
 
     def _best(self, ranks: Mapping[int, tuple[int, float]], limit: int) -> dict[_Match, float]:
         """The best matches with their final scores. Ties go by path and place."""
