@@ -12,7 +12,7 @@ _LEAST_CHARS = 1000
 
 def add_commands(commands: Commands) -> None:
     summary = "run SQL on a document's tables, or without SQL list them and their columns"
-    examples = ("sales.xlsx", "sales.xlsx 'select region, sum(units) from Orders where not _total group by region'")
+    examples = ("orders.xlsx", "orders.xlsx 'select Depot, sum(Pallets) from Orders where not _total group by Depot'")
     parser = add_command(commands, "query", _query, summary, *examples)
     add_input(parser)
     parser.add_argument("sql", nargs="?", metavar="SQL", help="one SELECT, as SQLite takes it")
