@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from unabridged.mcp.querying import _Place
+
 from builders import docx as word
 from builders import xlsx
 from builders.clients import over_stdio
@@ -86,3 +88,19 @@ def test_formula_is_shown_on_request(tools, root):
     (root / "model.xlsx").write_bytes(xlsx.workbook(xlsx.worksheet(row)))
     assert "=A1*21" in tools.text("read", path="model.xlsx", at="S!B1", formulas=True)
     assert "=A1*21" not in tools.text("read", path="model.xlsx", at="S!B1")
+
+
+@pytest.mark.parametrize(
+    ("table", "start", "end", "expected"),
+    [
+        ("p11+1", "p10+7", "p12+1", True),
+        ("p10+6", "p10+7", "p12+1", False),
+        ("a.pdf/p11", "p10+7", "p12+1", False),
+        ("#costs+2", "#costs+2:9", "#costs+4", True),
+        ("#costs+5", "#costs", "#costs+4", False),
+        ("S!A5:F40", "S!A30", "S!A60", True),
+        ("S!A5:F40", "S", "S!A4", False),
+    ],
+)
+def test_table_is_named_only_in_a_hit_that_reaches_it(table, start, end, expected):
+    assert _Place.of(table).lies_between(_Place.of(start), _Place.of(end)) is expected

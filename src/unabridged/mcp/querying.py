@@ -19,8 +19,9 @@ from unabridged.render import escape
 _MOST_TABLES = 3
 _COLUMNS_CHARS, _NOTE_CHARS = 300, 60
 _MOST_WIDE_ROWS = 4
-_CELLS = re.compile(r"(.*)![A-Z]*([0-9]+)(?::[A-Z]*([0-9]+))?", re.DOTALL)
-_BLOCK = re.compile(r"(.*?)(?:\+([0-9]+))?(?::[0-9]+)?", re.DOTALL)
+_CELLS = re.compile(r"(.*)![A-Z]*([0-9]{1,9})(?::[A-Z]*([0-9]{1,9}))?", re.DOTALL)
+_PAGE = re.compile(r"((?:.*/)?(?:p|slide))([0-9]{1,9})", re.DOTALL)
+_BLOCK = re.compile(r"(.*?)(?:\+([0-9]{1,9}))?(?::[0-9]+)?", re.DOTALL)
 
 
 def fill(file: ServedPath, options: ReadOptions) -> None:
@@ -91,6 +92,9 @@ class _Place(NamedTuple):
         return cls(block[1] if block else address, number, number)
 
     def lies_between(self, start: "_Place", end: "_Place") -> bool:
+        first, own, last = (_PAGE.fullmatch(place.landmark) for place in (start, self, end))
+        if first and own and last and own[1] == first[1] and int(first[2]) < int(own[2]) < int(last[2]):
+            return True
         is_after = self.landmark != start.landmark or self.last >= start.first
         is_before = self.landmark != end.landmark or self.first <= end.last
         return self.landmark in (start.landmark, end.landmark) and is_after and is_before

@@ -47,6 +47,8 @@ _SURVEY_SHARE = 0.4
 _FILE_SHARE = 0.5
 #: The share of the deadline that a search may spend on naming the tables in its hits.
 _TABLES_SHARE = 0.2
+#: The same for the store, whose search is otherwise quick since it opens no file.
+_STORE_TABLES_SHARE = 0.02
 _FILES_AT_ONCE = min(os.cpu_count() or 1, _WORKERS - 1)
 _TRY_AGAIN = "Call again. If that fails too, the file is the cause: ask for another copy."
 _ADVICE: dict[type[WorkerError], str] = {
@@ -171,7 +173,8 @@ class ToolCall:
         if (store := self._service.store) and not (path and self._served(path)):
             _check_stored_view(asked.view)
             passages, total, remarks = store.search(asked, path)
-            return searching.reply(asked.text, "the store", total, self._with_tables(asked, passages), remarks, "")
+            passages = self._with_tables(asked, passages, _STORE_TABLES_SHARE)
+            return searching.reply(asked.text, "the store", total, passages, remarks, "")
         if not path and len(self._roots.folders) > 1:
             raise UsageError(f"several folders are served. Give one as `path`: {self._roots}.")
         return self._search_files(self._roots.resolve(path or "."), asked, cursor)
@@ -202,13 +205,13 @@ class ToolCall:
         if stopped_at is not None:
             left = counted(len(listing.files) - stopped_at, "files")
             last = replies.more(f"time ran out before the last {left}", "search", cursors.at(stopped_at))
-        passages = self._with_tables(asked, list(map(Passage.of, hits)))
+        passages = self._with_tables(asked, list(map(Passage.of, hits)), _TABLES_SHARE)
         remarks = [*changes, *(f"not searched: {what}" for what in unsearched)]
         return searching.reply(asked.text, name, hits.total, passages, remarks, last)
 
-    def _with_tables(self, asked: Question, passages: list[Passage]) -> list[Passage]:
-        """The passages, with what their files tell of their tables within a short time."""
-        deadline = Deadline(min(self._service.seconds * _TABLES_SHARE, self._deadline.seconds_left))
+    def _with_tables(self, asked: Question, passages: list[Passage], share: float) -> list[Passage]:
+        """The passages, with what their files tell of their tables within a share of the deadline."""
+        deadline = Deadline(min(self._service.seconds * share, self._deadline.seconds_left))
         for path in dict.fromkeys(passage.path for passage in passages if passage.has_table):
             own = {at: passage for at, passage in enumerate(passages) if passage.path == path and passage.has_table}
             if (file := self._served(path)) and deadline.seconds_left > 0:
