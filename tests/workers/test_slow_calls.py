@@ -106,6 +106,15 @@ def test_next_call_hears_how_the_reading_failed(background, held, tmp_path):
         background.call(held("a"), LONG, NEVER)
 
 
+def test_failure_to_fill_the_cache_afterwards_does_not_fail_a_window(background, tmp_path):
+    answer = partial(jobs.wait_for, tmp_path, "a", "go")
+    work = Work("a", "read", answer, type(None), partial(os._exit, 1), fills_first=False)
+    assert overdue(background, work) is UnfinishedError
+    (tmp_path / "go").touch()
+    background.call(work, LONG, NEVER)
+    assert len(set(starts(tmp_path / "a"))) == 2
+
+
 def test_runaway_answer_does_not_go_on(background, pool):
     worker = pool.call(os.getpid, int)
     with pytest.raises(OverdueError) as caught:

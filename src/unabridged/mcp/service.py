@@ -99,15 +99,8 @@ class Service(NamedTuple):
         store: ServedStore | None = None,
     ) -> Self:
         files = _BACKGROUND_FILES if _is_caching(options) else 0
-        return cls(
-            pool,
-            roots,
-            options,
-            seconds,
-            memory_bytes,
-            Background(pool, files, _BACKGROUND_SECONDS, memory_bytes),
-            store,
-        )
+        background = Background(pool, files, _BACKGROUND_SECONDS, memory_bytes)
+        return cls(pool, roots, options, seconds, memory_bytes, background, store)
 
 
 class ToolCall:

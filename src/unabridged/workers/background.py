@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from unabridged.workers.errors import CancelledError, OverdueError, UnfinishedError, WorkerError
+from unabridged.workers.errors import CancelledError, OverdueError, UnfinishedError
 from unabridged.workers.pool import Deadline, Pool, Worker
 from unabridged.workers.slots import TICK_SECONDS
 
@@ -46,6 +46,7 @@ class _Job(Generic[T]):
     cancelled: threading.Event = field(default_factory=threading.Event)
     may_go_on: bool = True
     is_left: bool = False
+    is_answered: bool = False
     #: The last thing that the answer has yielded, if any.
     latest: tuple[T, ...] = ()
 
@@ -87,7 +88,7 @@ class Background:
                 raise UnfinishedError(deadline.cause)
         with self._lock:
             earlier = self._outcomes.pop((work.subject, work.kind), None)
-        if earlier and isinstance(error := earlier.exception(), WorkerError):
+        if earlier and (error := earlier.exception()):
             raise error
         # If a finished reading does not make this call quick, the cache does not hold it, and another won't help.
         is_futile = earlier is not None and running is None
@@ -122,7 +123,7 @@ class Background:
             seconds = job.deadline.seconds + self._seconds
             result = self._pool.run(lambda worker: self._steps(job, worker), seconds, job.cancelled, work.subject)
         except Exception as error:
-            failure = error
+            failure = None if job.is_answered else error  # the rest of the file is not that call's concern
         with self._lock:
             if job.is_left:
                 del self._running[work.subject]
@@ -145,6 +146,7 @@ class Background:
         result = worker.call(work.answer, work.returns, self._memory_bytes, job.report)
         if not job.is_left:
             return result
+        job.is_answered = True
         return worker.call(work.fill, type(None), self._memory_bytes)
 
 
