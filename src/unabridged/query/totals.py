@@ -88,7 +88,8 @@ def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
             if row in known or not is_record or label >= _Label.BARE or (label and is_short):
                 count = sums.addends(values, _Label.BARE if row in known else label, is_last)
             if count < 0 and not (label or row in known or any(_names_result(str(text[row])) for text in texts)):
-                found.parts += [(row + count, row)] if sums.row_above(-count) == row + count else []
+                if sums.row_above(-count) == row + count:
+                    found.parts.append((row + count, row))
                 count = 0
             is_told = label is _Label.BARE and (is_last or not is_record)
             if count or is_told or (label is _Label.PHRASE and not is_record and sums.has_rows):
