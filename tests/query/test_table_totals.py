@@ -22,6 +22,8 @@ def test_a_labelled_total(label):
         "Shell,380;BP,240;Total Energies,218",
         "Shell,10;BP,20;Total Energies,30;Eni,5",
         "a,1;b,2;c,3;d,6",
+        "Soap,25;Total body wash,7;Gel,3",
+        "Good,5;Poor,2;Average,9",
         "a,1234567;b,2469134;c,3703701",
     ],
 )
@@ -54,3 +56,7 @@ def test_a_total_without_a_label_and_one_above_its_parts():
 
 def test_the_total_of_a_long_table():
     assert marked(";".join([*(f"item {n},{n}" for n in range(2000)), "Total Items,1999000"])) == ["Total Items"]
+
+
+def test_an_average_at_the_foot():
+    assert marked("a,10;b,25;Total,35;Average,17.5") == ["Total", "Average"]

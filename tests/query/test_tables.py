@@ -195,3 +195,18 @@ def test_the_manual_makes_a_data_frame():
     (table,) = text_tables('Item,Units\na,"(1,200)"\nb,n/a\nc,200\n', "a.csv")
     line = re.search(r"`(pandas\.DataFrame.*?)`", (Path(__file__).parents[2] / "docs/tables.md").read_text("utf-8"))[1]
     assert eval(line, {"pandas": pandas, "table": table})["Units"].sum() == -1000
+
+
+def test_records_with_words_for_figures_are_no_headers():
+    (table,) = sheet_tables(HEADER, ["Pens", "many"], ["Ink", 5], [], ["Pads", "unknown"], ["Tape", 7], ["Glue", 8])
+    assert table.numbers == {"Units_number": [None, 5, None, 7, 8]}
+
+
+def test_years_head_amounts_that_look_like_years():
+    (table,) = sheet_tables(["Site", 2022, 2023], ["a", 1990, 2010], ["b", 2001, 2040], ["c", 5, 7])
+    assert table.columns == ["Site", "2022", "2023"]
+
+
+def test_semicolons_suggest_a_decimal_comma():
+    (table,) = text_tables("Name;Betrag\na;1.200\nb;950\n", "a.csv")
+    assert (table.values[1], [doubt.code for doubt in table.doubts]) == ([1200, 950], ["number"])

@@ -220,6 +220,8 @@ def _draft(table: Table, holder: str, height: int | None = None) -> Draft:
         height = table.header_rows if is_marked else max(guess_header_rows(texts), min(table.header_rows, 1))
     paths = column_paths(replace(table, header_rows=height), columns) if height else [[] for _ in columns]
     draft = Draft(holder or table.address, [path(map(_text, cells)) for cells in paths], [[] for _ in columns], [])
+    if height and not table.header_rows and not any(is_figure(text) for row in texts for text in row):
+        draft.notes.append("no header is marked, so the first row is taken as one")
     slot_of = {column: slot for slot, column in enumerate(columns)}
     end = len(texts)
     while end - 1 > height and len(columns) > 1 and not any(texts[end - 1][1:]) and is_note(texts[end - 1][0]):

@@ -8,7 +8,7 @@ from unabridged.model import Doubt, Mark, Omission, Span
 from unabridged.model.headers import PATH_SEPARATOR
 from unabridged.query.literals import is_blank, parse_date, parse_number
 from unabridged.query.table import Value
-from unabridged.tables.amounts import is_note_mark, is_units, is_year
+from unabridged.tables.amounts import is_note_mark, is_period, is_units, is_year
 from unabridged.tables.sheet_headers import SAMPLE_ROWS, count_header_rows, is_value
 
 UNSEEN = (Mark.STRIKE, Mark.HIDDEN)
@@ -93,11 +93,13 @@ def guess_header_rows(rows: Sequence[Sequence[str]]) -> int:
     if 2 * sum(heads) <= len(heads) and (heads or rows[0][0]):
         return 0
     height = count_header_rows(rows) or int(bool(heads))
-    return next((at for at in range(1, height) if _is_record(rows[at], rows[at + 1 :])), height)
+    return next((at for at in range(1, height) if _is_record(rows[at - 1], rows[at], rows[at + 1 :])), height)
 
 
-def _is_record(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Whether a row has a figure that is of one kind with those under it."""
+def _is_record(above: Sequence[str], row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether a row has a label under a header that lacks nothing, or a figure of one kind with those under it."""
+    if row[0] and all(above) and len(set(above)) == len(above) and not any(map(is_period, row)):
+        return True
     columns = zip(row, *below, strict=True)
     return any(is_figure(top) and not _heads(top, list(filter(is_figure, rest))) for top, *rest in columns)
 

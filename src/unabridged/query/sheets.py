@@ -244,13 +244,15 @@ def _is_later_header(rows: Sequence[Sequence[str]], at: int, *, is_apart: bool) 
     row, below = rows[at], rows[at + 1 : at + 1 + _NEAR]
     if _is_periods(row):
         slots = [slot for slot, text in enumerate(row) if _is_dated(text)]
-        is_record = any(all(_is_dated(other[slot]) for slot in slots) for other in (rows[at - 1], *below[1:]))
+        above, *lower = (all(_is_dated(other[slot]) for slot in slots) for other in (rows[at - 1], *below))
+        is_record = above or (len(lower) > 1 and all(lower[1:]))
         return (is_apart or sum(map(is_year, row)) > 2) and bool(below) and not is_record
     if not is_apart or any(map(is_figure, row)):
         return False
     over = [text for text, *cells in zip(row, *below, strict=True) if any(map(is_figure, cells))]
     named = [text for text in over if text and not is_blank(text) and not re.match(r"(?i)#|tb[acd]$|\?", text)]
-    return 2 * len(named) > len(over)
+    is_lower_case = row[0][:1].isupper() and all(map(str.islower, named))  # as remarks are: "unknown"
+    return 2 * len(named) > len(over) and not is_lower_case
 
 
 def _draft(sheet: str, area: _Area, titles: list[str]) -> Draft:

@@ -10,8 +10,9 @@ from unabridged.query.draft import Draft, is_figure, one_line, units_in
 from unabridged.query.sheets import SheetTables, defined_tables
 from unabridged.query.table import ColumnType, DataTable
 from unabridged.query.totals import find_totals
-from unabridged.query.values import as_text, typed_columns
+from unabridged.query.values import DecimalMarks, as_text, typed_columns
 from unabridged.render.selection import DocumentLike, PartLike, bare_blocks
+from unabridged.source import Source
 
 _WITH_MARKDOWN = ("markdown", "notebook")
 #: SQL has these beside a table's own columns.
@@ -47,7 +48,7 @@ def _tables(document: DocumentLike, names: _Names, prefix: str) -> Iterator[Data
         for part in document.parts
         if part.kind is PartKind.SHEET
     }
-    marks: set[str] = set()
+    marks = DecimalMarks(suggests_comma=document.kind == "csv" and _has_semicolons(document))
     blocks = BlockTables()
     waiting: list[tuple[str, Draft]] = []  # the next page may carry the last of them on
     counts: dict[str, int] = {}
@@ -105,6 +106,13 @@ def _drafts(document: DocumentLike, part: PartLike, blocks: BlockTables) -> tupl
     return regions, others
 
 
+def _has_semicolons(document: DocumentLike) -> bool:
+    from unabridged.parsers.csv_dialect import dialect_of
+
+    source: Source | None = getattr(document, "source", None)
+    return source is not None and source.shared(dialect_of).separator == ";"
+
+
 def _word(name: str) -> str:
     """A name as one word that SQL needs no quotes for."""
     word = re.sub(r"\W+", "_", name).strip("_")
@@ -116,7 +124,7 @@ def _table_name(wanted: str) -> str:
     return f"_{name}" if name.lower().startswith("sqlite_") else name  # SQLite keeps these for itself
 
 
-def _finished(name: str, draft: Draft, marks: set[str]) -> DataTable:
+def _finished(name: str, draft: Draft, marks: DecimalMarks) -> DataTable:
     unique = _Names(_ADDED_COLUMNS)
     names = [unique.claim(heading or f"column{at}") for at, heading in enumerate(draft.headings, 1)]
     columns = typed_columns(names, draft.cells, marks)
@@ -138,9 +146,10 @@ def _finished(name: str, draft: Draft, marks: set[str]) -> DataTable:
             causes.setdefault(cause, []).append(f'"{heading}"')
     doubts = [Doubt("number", f"{_some(some)} {cause}", address=draft.address) for cause, some in causes.items()]
     notes += [f"{_some(headings)} {note}" for note, headings in remarks.items()]
-    if totals.unproved:
-        rows = _some([draft.addresses[row] for row in totals.unproved], "the row at", "each row at")
-        notes.append(f"{rows} is labelled like a total but is no sum of other rows, so it is not marked")
+    for rows, verdict in ((totals.unproved, "is not marked"), (totals.by_label, "is marked by that alone")):
+        if rows:
+            subject = _some([draft.addresses[row] for row in rows], "the row at", "each row at")
+            notes.append(f"{subject} is labelled like a total but is no sum of other rows, and {verdict}")
     for whole, last in totals.parts:
         notes.append(f"the row at {draft.addresses[whole]} is the sum of the rows under it, to {draft.addresses[last]}")
     is_total = [False] * len(draft.addresses)

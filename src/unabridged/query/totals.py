@@ -1,12 +1,12 @@
 """Finds a table's total and subtotal rows, from their formulas, their arithmetic and their labels."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 from operator import add
 from typing import NamedTuple, cast
 
-from unabridged.query.table import ColumnType
+from unabridged.query.table import ColumnType, Value
 from unabridged.query.values import Column, as_text
 
 _WORDS = (
@@ -22,6 +22,8 @@ _names_result = re.compile(
     r"(?i)\b(?:net\w*|gross|profit|income|earnings|loss|margin|result\w*|balance|ebi?t\w*|marge|résultat|beneficio)\b"
     r"|ergebnis|gewinn|überschuss|利益|利润"
 ).search
+_is_average = re.compile(r"(?i)(?:average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|平均)\W*").fullmatch
+_FOOT_ROWS = 3
 _LONGEST_LABEL_CHARS = 120
 #: In a longer table, only a row with a label or a formula, and the last row, can be a total.
 _MOST_ROWS_TRIED = 300
@@ -50,6 +52,8 @@ class Totals(NamedTuple):
     marked: set[int]
     #: The rows that are labelled like totals, with nothing else to show that they are.
     unproved: list[int]
+    #: The marked rows whose figures don't add up.
+    by_label: list[int]
     #: The first and last of some rows in which the first is the sum of the others. It may be a whole with its parts,
     #: or a revenue over a cost and a result, so neither row is marked.
     parts: list[tuple[int, int]]
@@ -62,7 +66,7 @@ def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
         for column in columns
         if column.type in (ColumnType.INTEGER, ColumnType.NUMBER, ColumnType.MIXED)
     ]
-    found = Totals(set(known), [], [])
+    found = Totals(set(known), [], [], [])
     if not figures:
         return found
     height = len(figures[0])
@@ -73,6 +77,7 @@ def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
     for row in range(1, height) if is_short else [height - 1]:
         if all(column[row] is None for column in names):
             labels[row] = _Label.MISSING
+    found.marked.update(_averages(texts[0], figures) if texts else ())
     if not (labels or is_short):
         return found
     sums = _RunningSums(len(figures))
@@ -91,10 +96,11 @@ def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
                 if sums.row_above(-count) == row + count:
                     found.parts.append((row + count, row))
                 count = 0
-            is_told = label is _Label.BARE and (is_last or not is_record)
-            if count or is_told or (label is _Label.PHRASE and not is_record and sums.has_rows):
+            is_told = not is_record and (label is _Label.BARE or (label is _Label.PHRASE and sums.may_end_in(values)))
+            if count or is_told:
                 found.marked.add(row)
-            elif label and label is not _Label.MISSING and row not in known:
+                found.by_label.extend([] if count or row in known else [row])
+            elif label and label is not _Label.MISSING and row not in found.marked:
                 is_heading = is_short and not is_record and _sums_rows_below(figures, row)
                 found.marked.add(row) if is_heading else found.unproved.append(row)
         sums.push(row, values, abs(count), is_total=row in found.marked)
@@ -127,6 +133,22 @@ def _label(text: str) -> _Label:
     return _Label.NAME if re.match(rf"\W*(?:{_WORDS})\b", lower) else _Label.GROUP
 
 
+def _averages(labels: Sequence[Value], figures: Sequence[Sequence[float | None]]) -> Iterator[int]:
+    """The rows at the foot that are labelled as averages, and are the mean of the rows above the foot."""
+    for row in range(max(len(labels) - _FOOT_ROWS, 2), len(labels)):
+        if _is_average(str(labels[row])):
+            end = row - _is_bare_total(labels[row - 1])
+            means = (
+                (sum(above) / len(above), c[row]) for c in figures if (above := [v for v in c[:end] if v is not None])
+            )
+            if any(value and abs(mean - value) <= _step(value) / 2 for mean, value in means):
+                yield row
+
+
+def _is_bare_total(label: Value) -> bool:
+    return _label(str(label)) is _Label.BARE
+
+
 def _sums_rows_below(figures: Sequence[Sequence[float | None]], row: int) -> bool:
     """Whether the row is a total that stands over its parts, as in statistics."""
     sums = _RunningSums(len(figures))
@@ -144,9 +166,10 @@ class _RunningSums:
         #: How many rows stood before the last total or section label.
         self._section = 0
 
-    @property
-    def has_rows(self) -> bool:
-        return len(self._sums) > 1
+    def may_end_in(self, values: Sequence[float | None]) -> bool:
+        """Whether the values could be a total that has the last row in it, since not all of them are smaller."""
+        pairs = zip(values, *self._sums[-2:], strict=True) if self._rows else ()
+        return any(value and abs(value) >= abs(end - start) for value, start, end in pairs)
 
     def row_above(self, count: int) -> int:
         return self._rows[-count]

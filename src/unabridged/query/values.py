@@ -43,6 +43,16 @@ class Column:
     doubts: list[str] = field(default_factory=list)
 
 
+@dataclass(slots=True)
+class DecimalMarks:
+    """What a document has shown of its decimal mark."""
+
+    #: The marks that its tables so far leave no doubt of.
+    shown: set[str] = field(default_factory=set)
+    #: Whether it is a CSV file with semicolons, as are written where the comma is the decimal mark.
+    suggests_comma: bool = False
+
+
 def as_text(value: Value) -> str:
     if isinstance(value, bool):
         return str(value).upper()
@@ -51,15 +61,12 @@ def as_text(value: Value) -> str:
     return value.isoformat() if isinstance(value, datetime.date) else "" if value is None else str(value)
 
 
-def typed_columns(names: Sequence[str], cells: Sequence[Sequence[Value]], marks: set[str]) -> list[Column]:
-    """The columns, from cells that are text or stored values.
-
-    `marks` has the decimal marks that the document's earlier tables have shown, and gains this table's.
-    """
+def typed_columns(names: Sequence[str], cells: Sequence[Sequence[Value]], marks: DecimalMarks) -> list[Column]:
+    """The columns, from cells that are text or stored values. `marks` learns from them."""
     parsed = [_ParsedColumn(name, column) for name, column in zip(names, cells, strict=True)]
     shown = {mark for column in parsed if column.is_numeric for mark in column.marks}
-    marks |= shown
-    return [column.typed(shown or marks) for column in parsed]
+    marks.shown |= shown
+    return [column.typed(DecimalMarks(shown) if shown else marks) for column in parsed]
 
 
 class _ParsedColumn:
@@ -98,7 +105,7 @@ class _ParsedColumn:
             self._numbers = {text: number for text in self._candidates if (number := parse_number(text))}
             self.marks = {mark for n in self._numbers.values() if len(n.readings) == 1 for mark in n.readings}
 
-    def typed(self, marks_around: set[str]) -> Column:
+    def typed(self, marks_around: DecimalMarks) -> Column:
         if self._convert:
             return _numeric(self._replaced(zip(self._texts, map(self._convert, self._texts), strict=True)))
         if not self.is_numeric and (column := self._dates() or self._booleans()):
@@ -170,17 +177,19 @@ class _ParsedColumn:
         moments = [datetime.datetime(v.year, v.month, v.day) if type(v) is datetime.date else v for v in values]
         return Column(ColumnType.DATETIME, moments)
 
-    def _read_numbers(self, marks_around: set[str], column: Column) -> Sequence[Value]:
+    def _read_numbers(self, marks_around: DecimalMarks, column: Column) -> Sequence[Value]:
         """The cells with their texts read as numbers. What had to be assumed is told to `column`."""
-        numbers, marks = self._numbers, self.marks or marks_around
-        mark = "," if marks == {","} else "."
+        numbers, marks = self._numbers, self.marks or marks_around.shown
         unsure = sorted(text for text, number in numbers.items() if len(set(number.readings.values())) > 1)
+        dotted = [numbers[text] for text in unsure if "." in numbers[text].digits]
+        suggests_comma = marks_around.suggests_comma or any(number.currency == "€" for number in dotted)
+        mark = "," if marks == {","} or (not marks and suggests_comma) else "."
         if len(self.marks) > 1:
             column.notes.append("keeps its text, since it has both decimal points and decimal commas")
             return self._replaced((t, next(iter(numbers[t].readings.values()))) for t in numbers.keys() - unsure)
         if unsure and not self.marks:
             reading = f"has {unsure[0]}, which is read as {as_text(numbers[unsure[0]].readings[mark])}"
-            if len(marks) > 1 or (not marks and any("." in numbers[text].digits for text in unsure)):
+            if len(marks) > 1 or (not marks and (dotted or suggests_comma)):
                 column.doubts.append(f"{reading}, though nothing shows which mark is the decimal one")
             elif mark == ",":
                 column.notes.append(f"{reading}, since other columns have decimal commas")
