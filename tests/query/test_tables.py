@@ -210,3 +210,31 @@ def test_years_head_amounts_that_look_like_years():
 def test_semicolons_suggest_a_decimal_comma():
     (table,) = text_tables("Name;Betrag\na;1.200\nb;950\n", "a.csv")
     assert (table.values[1], [doubt.code for doubt in table.doubts]) == ([1200, 950], ["number"])
+
+
+def test_a_titled_list_of_values_is_not_under_the_years_above_it():
+    pairs = [["Rate", 0.1], ["Growth", 0.04], ["Debt", 70], ["Cash", 90]]
+    years, listed = sheet_tables(["Item", "FY23", "FY24", "FY25"], ["a", 1, 2, 4], [], ["Outputs"], *pairs)
+    assert (len(years.rows), listed.caption, listed.rows) == (1, "Outputs", list(map(tuple, pairs)))
+
+
+def test_two_series_with_one_header_side_by_side():
+    days = [[f"2024-03-0{n}", n, None, f"2024-03-0{n}", 7] for n in (1, 2)]
+    tables = sheet_tables(["Oil", None, None, "Gas"], ["Day", "Price", None, "Day", "Price"], *days)
+    assert [(table.caption, table.values[1]) for table in tables] == [("Oil", [1, 2]), ("Gas", [7, 7])]
+
+
+def test_cells_made_by_column_equal_those_made_one_by_one():
+    def row(n):
+        shared = f'<f t="shared" si="0" ref="C1:C9000">A{n}&amp;1</f>' if n == 1 else '<f t="shared" si="0"/>'
+        return (
+            f'<row r="{n}">{xlsx.cell(f"A{n}", n / 4 if n % 3 else -n)}<c r="B{n}"><f>A{n}*2</f><v>{n % 900}</v></c>'
+            f'<c r="C{n}" t="str">{shared}<v>x{n}</v></c>{xlsx.cell(f"D{n}", "a&b") * (n % 2)}</row>'
+        )
+
+    book = xlsx.workbook(xlsx.worksheet("".join(map(row, range(1, 9001)))))
+    with unabridged.open(book, cache=False) as document:
+        streamed = [cell for grid in document.parts[0].blocks() for cell in grid.cells()]
+    kept = [cell for grid in xlsx.grids(unabridged.extract(book)) for cell in grid.cells()]
+    assert list(map(repr, streamed)) == list(map(repr, kept))
+    assert streamed[-1].formula == "=A9000&1"

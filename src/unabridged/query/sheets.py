@@ -11,7 +11,7 @@ from unabridged.addresses import column_letters
 from unabridged.model import Grid
 from unabridged.query.blocks import fills_down
 from unabridged.query.draft import LEFT_OUT, Draft, guess_header_rows, is_figure, is_note, one_line, path
-from unabridged.query.literals import is_blank, parse_date
+from unabridged.query.literals import is_blank, parse_date, parse_number
 from unabridged.query.regions import SHOWN_ROWS, Region
 from unabridged.query.table import Value
 from unabridged.query.values import as_text
@@ -194,11 +194,15 @@ def _are_two_tables(left: _Area, right: _Area) -> bool:
     if not (left.rows and right.rows):
         return False
     labels = [as_text(cell) for cell in right.column(right.columns[0]) if cell is not None][:SAMPLE_ROWS]
-    if len(labels) < 2 or 2 * sum(map(is_figure, labels)) >= len(labels):
+    if len(labels) < 2 or 2 * sum(parse_number(label) is not None for label in labels) >= len(labels):
         return False
-    if left.texts(0) == right.texts(0)[: len(left.columns)] or not set(right.rows) <= set(left.rows):
+    tops = range(min(len(left.rows), 2))
+    headers = ((left.texts(at), left._replace(columns=right.columns).texts(at)) for at in tops)
+    if any(all(own) and own == other[: len(own)] for own, other in headers) or not set(right.rows) <= set(left.rows):
         return True
     beside = [row for row in left.rows if right.rows[0] <= row <= right.rows[-1]]
+    if right.rows[0] > left.rows[0] and 2 * len(beside) < len(left.rows):
+        return True
     return len(left.rows) > len(right.rows) and len(beside) - len(right.rows) <= len(beside) // _NEAR
 
 
@@ -221,8 +225,17 @@ def _stacked(area: _Area) -> Iterator[_Area]:
         elif (top < at and is_apart) if row == header else _is_later_header(rows, at, is_apart=is_apart or top < at):
             starts.append(top if area.follows_blank(top) or not area.follows_blank(at) else at)
             has_body, header = False, row
+        elif top < at and area.follows_blank(top) and _is_list_of_pairs(rows[at : at + _NEAR], header or ()):
+            starts.append(top)
+            header = row
     for start, end in pairwise([*starts, len(area.rows)]):
         yield area._replace(rows=area.rows[start:end]).trimmed() if len(starts) > 1 else area
+
+
+def _is_list_of_pairs(rows: Sequence[Sequence[str]], header: Sequence[str]) -> bool:
+    """Whether each row is a label and one value, under a much wider header which then is not theirs."""
+    is_wide = sum(map(bool, header)) >= _NEAR
+    return is_wide and len(rows) == _NEAR and all(all(row[:2]) and not any(row[2:]) for row in rows)
 
 
 def _is_periods(row: Sequence[str]) -> bool:
