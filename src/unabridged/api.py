@@ -162,7 +162,7 @@ def search_paths(
         try:
             document = opened(file)
         except UnabridgedError:
-            if wanted.kinds and file.in_folder and not wanted.takes_kind(sniff(file.path).kind):
+            if file.in_folder and not wanted.may_take_refused(file.path, lambda: sniff(file.path).kind):
                 return
             raise
         with document:

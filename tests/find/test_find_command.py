@@ -60,7 +60,9 @@ def test_a_file_that_is_no_document_is_noted_in_a_folder(find):
     Path("a/program").write_bytes(b"\x7fELF\x02\x01\x01" + bytes(200))
     status, out, err = find("two", "a")
     assert (status, out) == (0, "a/c.md:L1: two\n")
-    assert err.startswith("not searched: a/program")
+    link, program = err.splitlines()
+    assert link.startswith("not searched: a/loop: it links out of the folder")
+    assert program.startswith("not searched: a/program")
 
 
 def test_a_bad_expression_is_reported_once(find):

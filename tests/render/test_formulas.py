@@ -220,3 +220,9 @@ def test_formulas_are_read_from_the_file_when_the_cache_has_it(tmp_path, monkeyp
     with unabridged.open(path, cache=True) as document:
         assert document.session.is_cached
         assert "48 `=C2*C3`" in document.window(formulas=True).content
+
+
+def test_a_mere_link_is_followed_to_the_formula_behind_it_and_a_loop_of_links_ends():
+    assert drawn_on("Feb!$C$4") == ["Feb!C4", "Feb!C2", "Feb!C3"]
+    assert drawn_on("Feb!C4*2") == ["Feb!C4"]
+    assert drawn_on("A1") == ["S!A1"] * 4

@@ -220,3 +220,30 @@ def test_limit_is_for_hits_and_for_reading(command):
     record = json.loads(out)
     assert (status, len(record["hits"]), record["total"], record["files"]) == (2, 1, 2, 2)
     assert [(each["source"], each["failed"]) for each in record["unsearched"]] == [("c.txt", True)]
+
+
+def test_members_of_an_archive_are_searched_from_the_cache_too(monkeypatch):
+    monkeypatch.setattr(cached, "SMALL_BYTES", 0)
+    write(
+        {
+            "a.zip": zip_of(
+                {"notes.md": "| Animal | Count |\n|---|---|\n| zebra | 2 |\n", "b.pdf": pdf(text("A zebra."))}
+            )
+        }
+    )
+    uncached = unabridged.search("zebra", "a.zip", cache=False)
+    assert len(uncached) == 2
+    assert unabridged.search("zebra", "a.zip") == uncached
+
+
+def test_a_filter_of_kinds_still_names_a_file_whose_damage_hides_its_kind():
+    write({"in/a.docx": b"PK\3\4 broken", "in/b.pdf": BROKEN})
+    hits = unabridged.search("horses", "in", kind="docx")
+    assert [Path(each.source).name for each in hits.unsearched] == ["a.docx"]
+
+
+def test_a_link_in_a_folder_is_named_as_not_searched():
+    write({"in/a.txt": GERMAN, "b.txt": ENGLISH})
+    os.symlink("../b.txt", "in/b.txt")
+    [skipped] = unabridged.search("horses", "in").unsearched
+    assert (Path(skipped.source).name, skipped.failed) == ("b.txt", False)

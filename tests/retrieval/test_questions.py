@@ -129,3 +129,23 @@ def test_what_was_not_read_is_named(tmp_path):
     assert hits[0].metadata.coverage == "shallow"
     [omission] = hits.unsearched
     assert str(omission).startswith("a.zip: at b.pdf, attached file: ")
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("本公司使用Windows系统管理数据。", "Windows"),
+        ("毎日Googleで検索します。", "google"),
+        ("Nous avons pour but la sécurité et une responsabilité limitée.", "securite responsabilites limite"),
+        ("LA RESPONSABILITE EST LIMITEE ET LES FRAIS SONT PAYES", "responsabilité limitées payé"),
+        ("Há uma lista com as informações e as obrigações.", "informacao obrigação"),
+        ("Jest to lista dla pracowników oraz ich odpowiedzialności.", "pracownikow odpowiedzialność"),
+        ("Hay una lista con las obligaciones y las garantías.", "obligacion garantia"),
+        ("Это новый договор для поставки.", "новые договоры"),
+        ("Rechnungen: offene Verträge", "Rechnung Vertrag"),
+        ("Jan de Vries, Eva van der Berg, Piet van den Bos: Deliveries", "delivery"),
+    ],
+)
+def test_each_word_is_found_whatever_its_accents_and_neighbours(text, question):
+    document = unabridged.extract(text.encode(), type="markdown")
+    assert [word for word in question.split() if not document.search(word)] == []

@@ -75,7 +75,7 @@ class PackWriter:
         for part in parts:
             child = part.document
             offset = yield from self._document(child.parts, child.closing) if child else self._part(part.blocks())
-            listed.append([part.name, part.address, part.kind.value, part.label, child is not None, offset])
+            listed.append([part.name, part.address, part.kind.value, part.label, child and child.kind, offset])
         return (yield from self._record([listed, closing()]))
 
     def _part(self, blocks: Iterable[Block]) -> _Records:
@@ -148,7 +148,9 @@ class Pack:
 class CachedDocument:
     """A document in a pack, with as much of a session as windows and searches ask for."""
 
-    def __init__(self, pack: Pack, offset: int) -> None:
+    def __init__(self, pack: Pack, offset: int, kind: str = "") -> None:
+        #: That of an attachment. The session knows the outer file's.
+        self.kind = kind
         listed, self._closing_blocks = pack.load(offset)
         self.parts = cast(Sequence[PartLike], [CachedPart(pack, *facts) for facts in listed])
 
@@ -159,18 +161,20 @@ class CachedDocument:
 class CachedPart:
     """A part in a pack. It is `Seekable`, so a window decodes only the batches that it shows."""
 
-    def __init__(self, pack: Pack, name: str, address: str, kind: str, label: str, holds: bool, offset: int) -> None:
+    def __init__(
+        self, pack: Pack, name: str, address: str, kind: str, label: str, child: str | None, offset: int
+    ) -> None:
         self.name = name
         self.address = address
         self.kind = PartKind(kind)
         self.label = label
         self._pack = pack
-        self._holds_document = holds
+        self._child_kind = child
         self._offset = offset
 
     @property
     def document(self) -> CachedDocument | None:
-        return CachedDocument(self._pack, self._offset) if self._holds_document else None
+        return CachedDocument(self._pack, self._offset, self._child_kind) if self._child_kind else None
 
     def blocks(self) -> Iterator[Block]:
         if document := self.document:

@@ -40,7 +40,7 @@ class Skipped(NamedTuple):
     path: str
     #: The cause, after the path.
     message: str
-    #: False for credentials, and for a folder's files that are no documents, as most folders have some.
+    #: False for credentials, for links, and for a folder's files that are no documents, as most folders have some.
     failed: bool
 
 
@@ -58,11 +58,21 @@ def files_to_search(
     def unlisted(error: OSError) -> None:
         skip(Skipped(str(error.filename), f"{error.filename}: can't be listed: {error.strerror}.", failed=True))
 
+    def linked(link: Path) -> None:
+        if takes(link) or link.is_dir():
+            skip(
+                Skipped(
+                    str(link),
+                    f"{File(str(link)).name}: it links out of the folder. Name it to have it followed.",
+                    failed=False,
+                )
+            )
+
     for path in paths:
         if path == "-" or not os.path.isdir(path):
             yield File(path)
             continue
-        for file in filter(takes, files_under(path, unlisted, None)):  # `takes` first, so that no other is opened
+        for file in filter(takes, files_under(path, unlisted, None, linked)):  # first, so that no other is opened
             found = File("./-" if str(file) == "-" else str(file), in_folder=True)
             if matches(file.name, with_credentials) or not credentials.in_file(file):
                 yield found
@@ -90,12 +100,16 @@ def attempt(search: Callable[[File], T], file: File, skip: Callable[[Skipped], N
 
 
 def files_under(
-    folder: str | os.PathLike[str], on_error: Callable[[OSError], None], on_credentials: Callable[[Path], None] | None
+    folder: str | os.PathLike[str],
+    on_error: Callable[[OSError], None],
+    on_credentials: Callable[[Path], None] | None,
+    on_link: Callable[[Path], None] = lambda _: None,
 ) -> Iterator[Path]:
     """The regular files at any depth, in the order of their names.
 
     As in `grep -r`, no link is followed, so none can loop or lead out of the folder. `on_error` hears of each folder
-    that can't be listed. A file of credentials goes to `on_credentials` instead, unless that is None.
+    that can't be listed. A file of credentials goes to `on_credentials` instead, unless that is None. `on_link` hears
+    of each link that leads out of the folder.
     """
     waiting = _entries(folder, on_error)
     while waiting:
@@ -105,6 +119,8 @@ def files_under(
                 on_credentials(Path(entry.path))
             else:
                 yield Path(entry.path)
+        elif entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(os.path.realpath(folder)):
+            on_link(Path(entry.path))
         elif entry.is_dir(follow_symlinks=False) and entry.name not in SKIPPED:
             waiting += _entries(entry.path, on_error)
 

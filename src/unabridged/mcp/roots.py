@@ -95,8 +95,9 @@ class Roots:
 
         faults: list[OSError] = []
         left_out: list[Path] = []
+        links: list[Path] = []
         listing = Listing([], [], [])
-        walk = files_under(place.real, faults.append, None if self._credentials else left_out.append)
+        walk = files_under(place.real, faults.append, None if self._credentials else left_out.append, links.append)
         for file in filter(self._holds, walk) if place.real.is_dir() else [place.real]:
             try:
                 status = os.stat(file)
@@ -107,6 +108,8 @@ class Roots:
         if left_out:
             count = counted(len(left_out), "files")
             listing.remarks.append(f"{count} of credentials; the user can serve them with --credentials")
+        if links:
+            listing.remarks.append(f"{counted(len(links), 'links')} out of the folder, not followed")
         listing.remarks.extend(f"{self._shown(Path(fault.filename))}: {fault.strerror}" for fault in faults)
         return listing
 

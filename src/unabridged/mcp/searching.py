@@ -76,7 +76,7 @@ def candidates(file: ServedPath, options: ReadOptions, asked: Question) -> list[
     try:
         document = document_of(file, options)
     except UnabridgedError:
-        if asked.wanted.kinds and not asked.wanted.takes_kind(api.sniff(file.real).kind):
+        if not asked.wanted.may_take_refused(file.shown, lambda: api.sniff(file.real).kind):
             return []
         raise
     if not asked.wanted.takes_kind(document.kind):

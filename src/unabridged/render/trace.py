@@ -1,5 +1,6 @@
 """One cell and the cells that its formula draws on, each with its labels, as Markdown."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from unabridged.addresses import cell_address, column_letters
@@ -21,6 +22,9 @@ _WHOLE_CELLS, _FIRST_CELLS, _LAST_CELLS = 20, 5, 2
 #: The numbers of a range are summed up to so many cells.
 _SUMMED_CELLS = 50_000
 _MOST_REFERENCES = 100
+#: A formula that is only the address of one cell.
+_LINK = re.compile(r"=?\+?(?:(?:'(?:[^']|'')+'|[\w.]+)!)?\$?[A-Z]{1,3}\$?[0-9]+")
+_MOST_LINKS = 3
 _HEADER = tables.row_line(["Cell", "Row label", "Column label", "Value", "Formula"]) + tables.rule(5)
 _REMARKS = {
     Obstacle.EXTERNAL: "{} is in an external workbook, which is not opened.",
@@ -62,17 +66,26 @@ class Trace:
             return [own, Piece("It is a typed value, with no formula.\n")]
         if cell.formula == UNDECODED_FORMULA:
             return [own, Piece("It has a formula that could not be decoded, so what it draws on is not known.\n")]
-        found = list(dict.fromkeys(PrecedentFinder(self._references, sheet, row, column).of(cell.formula)))
+        return [own, *self._drawn_on(sheet, cell, "It", _MOST_LINKS)]
+
+    def _drawn_on(self, sheet: str, cell: SheetCell, subject: str, links: int) -> list[Piece]:
+        """What a formula draws on. A mere link to another formula tells little, so `links` of those are followed."""
+        found = list(dict.fromkeys(PrecedentFinder(self._references, sheet, cell.row, cell.column).of(cell.formula)))
         precedents = [one for one in found if isinstance(one, Precedent)]
         remarks = [_remark(one) for one in found if isinstance(one, Untraced)]
         if (rest := len(precedents) - _MOST_REFERENCES) > 0:
             remarks.append(f"Not listed: {counted(rest, 'references')} after the first {_MOST_REFERENCES}.")
         lines = [line for one in precedents[:_MOST_REFERENCES] for line in self._lines(one)]
-        pieces = [own] if found else [own, Piece("Its formula draws on no other cell.\n")]
+        pieces = [] if found else [Piece(f"{subject} draws on no other cell.\n")]
         if lines:
-            pieces += [Piece("It draws on:\n", leads=True), Piece(_HEADER + lines[0])]
+            pieces += [Piece(f"{subject} draws on:\n", leads=True), Piece(_HEADER + lines[0])]
             pieces += [Piece(line, apart=False, header=_HEADER) for line in lines[1:]]
-        return pieces + [Piece(f"- {remark}\n", apart=not index) for index, remark in enumerate(remarks)]
+        pieces += [Piece(f"- {remark}\n", apart=not index) for index, remark in enumerate(remarks)]
+        if links and len(lines) == 1 and _LINK.fullmatch(cell.formula):
+            name, (top, left, _, _), _, _ = precedents[0]
+            if (linked := self._sheet(name).at(top, left)) and linked.formula not in ("", UNDECODED_FORMULA):
+                pieces += self._drawn_on(name, linked, "That cell", links - 1)
+        return pieces
 
     def _sheet(self, name: str) -> SheetCells:
         if name not in self._sheets:

@@ -1,7 +1,7 @@
 """Which files a search takes."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
 from unabridged.errors import UsageError
@@ -24,6 +24,11 @@ class Filter:
 
     def takes_kind(self, kind: str) -> bool:
         return not self.kinds or kind in self.kinds
+
+    def may_take_refused(self, path: str, sniff: Callable[[], str]) -> bool:
+        """Whether a file that can't be opened may be of a wanted kind. Damage can hide that in its bytes."""
+        named = by_suffix(os.path.splitext(path)[1][1:].lower())
+        return not self.kinds or (named is not None and named.name in self.kinds) or sniff() in self.kinds
 
 
 def _listed(given: OneOrMore, name: str) -> tuple[str, ...]:

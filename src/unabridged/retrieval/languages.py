@@ -8,6 +8,9 @@ from functools import cache
 
 import Stemmer
 
+from unabridged.find.folding import letters
+from unabridged.retrieval.tokenizer import UNSPACED_LETTERS
+
 #: The articles, pronouns, prepositions, conjunctions and auxiliary verbs of each language that is stemmed.
 #: English also has the words with which one asks for an answer.
 STOP_WORDS = {
@@ -39,7 +42,31 @@ STOP_WORDS = {
         "почему при с сколько у что это",
     }.items()
 }
-_WORD = re.compile(r"[^\W\d_]+")
+#: These are common in lists of names in any language, so they tell none.
+_PARTICLES = frozenset(
+    {"al", "da", "de", "del", "den", "der", "di", "dos", "du", "el", "la", "las", "le", "los", "van", "von"}
+)
+#: The letters that tell the language of a text without stop words, if this share of its words has them.
+_OWN_LETTERS = {
+    "swedish": "å",
+    "german": "äöüß",
+    "portuguese": "ãõ",
+    "spanish": "ñ",
+    "french": "éèê",
+    "polish": "ąęłśż",
+    "russian": "аеиоуыя",
+}
+_OWN_LETTERS_SHARE = 0.2
+#: Words are stemmed without their accents, as people often type them. The stemmers need those of these endings.
+_ACCENTED_ENDINGS = {
+    "french": ["ée", "ées", "ité", "ités", "ère", "ères", "èrent", "èrement"],
+    "spanish": ["ción", "sión", "ía", "ías", "ían"],
+    "italian": ["ità"],
+    "portuguese": ["ção", "ções", "ência", "ências", "ável", "ível"],
+    "polish": ["ów", "ść", "ści", "ać", "ić", "ył", "yła", "yły", "ał", "ała", "ały", "ło", "ący", "ąca", "ące"],
+}
+#: A Latin word may stand between Chinese ones with no space.
+_WORD = re.compile(rf"[^\W\d_{UNSPACED_LETTERS}]+")
 #: Letters and digits are words apart, so that FY2024 finds 2024.
 _BESIDE_A_DIGIT = re.compile(r"(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)")
 #: 1,200 is one word, the same as 1200.
@@ -47,9 +74,13 @@ _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 
 
 def language_of(texts: Iterable[str]) -> str:
-    """The language whose stop words are the most frequent. With none of them, it is English."""
+    """The language whose stop words are the most frequent. With none, it is told by its letters, or is English."""
     counts = Counter(word for text in texts for word in _WORD.findall(text.lower()) if len(word) > 1)
-    return max(STOP_WORDS, key=lambda name: sum(counts[word] for word in STOP_WORDS[name]))
+    frequencies = {name: sum(counts[word] for word in words - _PARTICLES) for name, words in STOP_WORDS.items()}
+    for name, own in () if any(frequencies.values()) else _OWN_LETTERS.items():
+        if sum(not set(own).isdisjoint(word) for word in counts) > _OWN_LETTERS_SHARE * len(counts):
+            return name
+    return max(frequencies, key=frequencies.__getitem__)
 
 
 def stop_words_of(question: str) -> frozenset[str]:
@@ -66,5 +97,14 @@ def normalized(text: str) -> str:
 
 def stemmer_of(language: str) -> Callable[[str], str]:
     """A function that replaces each word of a text with its stem. Only one thread may call it."""
-    stem = cache(Stemmer.Stemmer(language).stemWord)
+    stemmer = Stemmer.Stemmer(language)
+    endings = {letters(ending): ending for ending in _ACCENTED_ENDINGS.get(language, ())}
+
+    @cache
+    def stem(word: str) -> str:
+        if (plain := letters(word)).isascii():
+            ending = max(filter(plain.endswith, endings), key=len, default="")
+            word = plain.removesuffix(ending) + endings.get(ending, "")
+        return str(stemmer.stemWord(word))
+
     return lambda text: _WORD.sub(lambda word: stem(word[0]), normalized(text))

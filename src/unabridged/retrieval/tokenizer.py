@@ -34,9 +34,10 @@ _NO_LETTER = re.compile(r"[^\w\x00-\x7f]")
 
 # Scripts without spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han; and Hangul, whose particles join the
 # word. Each character is a token and a word is a phrase of them, so a word of any length is found.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af]+"
+UNSPACED_LETTERS = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"
 )
+_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]+")
 #: The signs of C++ and C# become tokens, from the private use area.
 _SIGNS = {
     "++": (re.compile(r"\+\+(?<=[a-z]..)"), " \U000f0000 "),
