@@ -22,6 +22,7 @@ def test_a_labelled_total(label):
         "Shell,380;BP,240;Total Energies,218",
         "Shell,10;BP,20;Total Energies,30;Eni,5",
         "a,1;b,2;c,3;d,6",
+        "Shell,20;Aldi,30;,50;BP,12;Esso,9",
         "Soap,25;Total body wash,7;Gel,3",
         "Good,5;Poor,2;Average,9",
         "a,1234567;b,2469134;c,3703701",
@@ -60,3 +61,21 @@ def test_the_total_of_a_long_table():
 
 def test_an_average_at_the_foot():
     assert marked("a,10;b,25;Total,35;Average,17.5") == ["Total", "Average"]
+
+
+def test_groups_of_one_row_are_no_pivot_table():
+    assert marked("a,5;a Total,5;b,7;b Total,7;Total,12") == ["a Total", "b Total", "Total"]
+
+
+def test_a_sum_of_subtotals():
+    rows = "East,A,10;East,B,25;East,Total,35;West,C,7;West,D,9;West,Total,16;All,,51"
+    assert marked(rows, "Region,Rep,Sales") == ["East", "West", "All"]
+
+
+def test_the_groups_of_a_compact_pivot_table():
+    assert marked("East,35;A,10;B,25;West,7;C,7;Grand Total,42") == ["East", "West", "Grand Total"]
+    assert marked("EU,9;FR,5;a,2;b,3;DE,4;c,4;Total,9") == ["EU", "FR", "DE", "Total"]
+
+
+def test_results_of_round_figures():
+    assert marked("Revenue,1000;COGS,400;Gross profit,600;Opex,250;EBIT,350") == ["Gross profit", "EBIT"]

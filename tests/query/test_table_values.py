@@ -25,10 +25,13 @@ def table_of(*columns, headings=("Value", "Other")):
         (["1.234,56", "1.200", "7"], "number", [1234.56, 1200.0, 7.0]),
         (["1 234,56 €", "1,200 €"], "number", [1234.56, 1.2]),
         (["1'234.5", "12,34,567"], "number", [1234.5, 1234567.0]),
-        (["5", "—", "", "n/a", "NULL"], "integer", [5, None, None, None, None]),
+        (["5", "—", "", "NaN", "NULL"], "integer", [5, None, None, None, None]),
         (["1,200*", "30 (a)", "40(1)", "50²"], "integer", [1200, 30, 40, 50]),
         (["$4.2m", "$1.5 billion", "$950"], "integer", [4_200_000, 1_500_000_000, 950]),
         (["1.5E+03", "2e-2"], "number", [1500.0, 0.02]),
+        (["1/2/24", "12/13/99"], "date", [date(2024, 1, 2), date(1999, 12, 13)]),
+        (["5-Jan-24", "01.03.24"], "date", [date(2024, 1, 5), date(2024, 3, 1)]),
+        (["2024-01-01T10:00:00Z", "2024-01-01 12:00+02:00"], "datetime", [datetime(2024, 1, 1, 10)] * 2),
         (["2023", "2024"], "integer", [2023, 2024]),
         (["TRUE", "false", ""], "boolean", [True, False, None]),
         (["13/02/2024", "01/03/2024"], "date", [date(2024, 2, 13), date(2024, 3, 1)]),
@@ -54,6 +57,8 @@ def test_a_column_is_typed_as_a_whole(texts, type, values):
         ["+4930123456789", "+4930123456780"],
         ["<5", ">10"],
         ["1.2.3", "1.2.4"],
+        ["1.2.10", "1.3.24"],
+        ["24-01-15", "24-02-20"],
     ],
 )
 def test_what_is_not_surely_a_number_or_a_date_stays_text(texts):
@@ -66,6 +71,7 @@ def test_what_is_not_surely_a_number_or_a_date_stays_text(texts):
     [
         (["1,200", "see note", "(30)"], [1200, None, -30]),
         (["$5", "€6"], [5, 6]),
+        (["5", "n/a", "NM"], [5, None, None]),
         (["1,5", "2.5", "1,200"], [1.5, 2.5, None]),
     ],
 )
@@ -89,7 +95,7 @@ def test_a_percent_sign_in_the_first_and_last_rows_holds_for_those_between():
 
 
 def test_amounts_and_percentages_in_one_column_are_numbers_with_a_note():
-    table = table_of(["1,200.5", "12%", "n/a", "30.25"])
+    table = table_of(["1,200.5", "12%", "-", "30.25"])
     assert table.values[1] == [1200.5, 0.12, None, 30.25]
     assert table.notes == ['"Value" has both amounts and percentages; 12% is 0.12']
 

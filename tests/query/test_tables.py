@@ -192,7 +192,7 @@ def test_a_hidden_sheet_and_a_table_that_is_all_hidden_are_read_and_named():
 
 def test_the_manual_makes_a_data_frame():
     pandas = pytest.importorskip("pandas")
-    (table,) = text_tables('Item,Units\na,"(1,200)"\nb,n/a\nc,200\n', "a.csv")
+    (table,) = text_tables('Item,Units\na,"(1,200)"\nb,-\nc,200\n', "a.csv")
     line = re.search(r"`(pandas\.DataFrame.*?)`", (Path(__file__).parents[2] / "docs/tables.md").read_text("utf-8"))[1]
     assert eval(line, {"pandas": pandas, "table": table})["Units"].sum() == -1000
 
@@ -238,3 +238,16 @@ def test_cells_made_by_column_equal_those_made_one_by_one():
     kept = [cell for grid in xlsx.grids(unabridged.extract(book)) for cell in grid.cells()]
     assert list(map(repr, streamed)) == list(map(repr, kept))
     assert streamed[-1].formula == "=A9000&1"
+
+
+def test_an_estimate_is_no_total_and_a_formula_without_a_result_is_a_doubt():
+    data = f'<row r="4">{xlsx.cell("A4", "c")}<c r="B4"><f>AVERAGE(B2:B3)</f><v>2</v></c></row>'
+    data += f'<row r="5">{xlsx.cell("A5", "d")}<c r="B5"><f>B4*2</f></c></row>'
+    (table,) = sheet_tables(HEADER, ["a", 1], ["b", 3], data=data)
+    assert (any(table.totals), table.rows[-1]) == (False, ("d", "[not calculated] =B4*2"))
+    assert [doubt.code for doubt in table.doubts] == ["uncalculated"]
+
+
+def test_raised_cents():
+    (table,) = text_tables("<table><tr><th>Item<th>Price<tr><td>A<td>$19<sup>99</sup></table>", "a.html")
+    assert (table.rows, [doubt.code for doubt in table.doubts]) == ([("A", 19.99)], ["number"])

@@ -38,7 +38,7 @@ from unabridged.query.draft import (
 )
 from unabridged.query.literals import parse_date
 from unabridged.query.table import Value
-from unabridged.tables.amounts import is_only_period, is_units
+from unabridged.tables.amounts import is_note_mark, is_only_period, is_units
 from unabridged.titles import TABLE_CAPTION
 
 _SET_ASIDE = (*SHOWN_BY_ALL, Role.DELETED)
@@ -120,6 +120,8 @@ class BlockTables:
                 last.notes.append(text[:_LONGEST_CAPTION_CHARS])
         if isinstance(block, Heading):
             self._heading = text
+        elif self._heading.endswith(":") and text.endswith("."):  # it introduced only this paragraph
+            self._heading = ""
         if text.startswith("(") and is_units(text):
             self._units = text, block.address
         if text:
@@ -224,9 +226,11 @@ def _draft(table: Table, holder: str, height: int | None = None) -> Draft:
         draft.notes.append("no header is marked, so the first row is taken as one")
     slot_of = {column: slot for slot, column in enumerate(columns)}
     end = len(texts)
-    while end - 1 > height and len(columns) > 1 and not any(texts[end - 1][1:]) and is_note(texts[end - 1][0]):
+    while end - 1 > height and len(columns) > 1 and _is_note_row(texts[end - 1]):
+        if is_note_mark(texts[end - 2][0]) and not _is_note_row(texts[end - 2]):
+            break  # the marks number the rows
         end -= 1
-    draft.notes += [one_line(row[0]) for row in texts[end:]]
+    draft.notes += [one_line(" ".join(row)) for row in texts[end:]]
     labels: dict[int, tuple[int, str]] = {}  # by slot: a label that spans rows, after the row at which it ends
     for index in range(height, end):
         row: list[Value] = [text or None for text in texts[index]]
@@ -253,6 +257,16 @@ def _draft(table: Table, holder: str, height: int | None = None) -> Draft:
     if table.ocr is not None:
         draft.notes.append("the table was read by OCR")
     return draft
+
+
+def _is_note_row(row: Sequence[str]) -> bool:
+    """Whether a last row is a note: its text alone, or a mark such as "(1)" and a sentence."""
+    rest = list(filter(None, row[1:]))
+    return (
+        is_note_mark(row[0]) and len(rest) == 1 and len(rest[0]) > _LONGEST_TITLE_CHARS // 2
+        if rest
+        else is_note(row[0])
+    )
 
 
 def fills_down(text: str, slot: int) -> bool:

@@ -47,8 +47,11 @@ _MONTHS = {
     for spelling in (name, name[:3])
     if spelling != "jui"
 }
-_TIME = r"(?:(?:T|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[AaPp][Mm])?)?"
-_DAY, _WORD, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?", r"(?P<month>[^\W\d]{3,10})\.?", r"(?P<year>[12]\d{3})"
+#: A year of two digits is from 1969 to 2068, as in POSIX's `strptime`.
+_FIRST_SHORT_YEAR = 69
+_TIME = r"(?:(?:T|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[AaPp][Mm])?"
+_TIME += r" ?(?P<zone>Z|UTC|[-+]\d\d(?::?\d\d)?)?)?"
+_DAY, _WORD, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?", r"(?P<month>[^\W\d]{3,10})\.?", r"(?P<year>[12]\d{3}|\d\d)"
 _DATES = [
     re.compile(form + _TIME).fullmatch
     for form in (
@@ -80,6 +83,11 @@ def is_blank(text: str) -> bool:
     return is_nil(text) or _NO_VALUE(text) is not None
 
 
+def is_null(text: str) -> bool:
+    """Whether it is a blank that tells a reader nothing more, as "n/a" or "NM" does: a dash, or a program's null."""
+    return is_blank(text) and (text.lower() in ("null", "nan", "\\n") or not re.search(r"[a-zA-Z*]", text))
+
+
 def parse_number(text: str) -> Number | None:
     """The number that is all of the text but for a note's mark. Digits with a leading zero are none."""
     if len(text) > _LONGEST_CHARS or not (found := _NUMBER(text.translate(_NARROW))):
@@ -97,13 +105,14 @@ def parse_number(text: str) -> Number | None:
         return None
     if before == "+" and len(digits) > 9 and not re.search("[.,]", digits):
         return None  # a telephone number
+    cents = raised[1:] if raised and currency and re.fullmatch(r"\^\d\d", raised) and not scale else ""
     sign = "-" if minus or any(mark in before for mark in "(" + MINUS) else ""
     power = _POWERS.get(scale, 0)
     shift = power + (int(exponent[1:]) if exponent else 0)
     readings: dict[str, int | float] = {}
     for mark, numeral in _NUMERALS.items():
         if parts := numeral(digits):
-            whole, fraction = re.sub(r"\D", "", parts["whole"]), parts["fraction"] or ""
+            whole, fraction = re.sub(r"\D", "", parts["whole"]), parts["fraction"] or cents
             if len(whole) <= MOST_DIGITS and math.isfinite(value := float(f"{sign}{whole}.{fraction}e{shift}")):
                 is_whole = len(fraction) <= shift and abs(value) < 10**MOST_DIGITS
                 readings[mark] = int(value) if is_whole else value
@@ -119,10 +128,13 @@ def parse_date(text: str) -> dict[str, datetime.date]:
         orders = {"dmy": (parts["next"], parts["first"]), "mdy": (parts["first"], parts["next"])}
     else:
         orders = dict.fromkeys(("dmy", "mdy"), (_MONTHS.get(parts["month"].lower(), parts["month"]), parts["day"]))
+    year = int(parts["year"])
+    if len(parts["year"]) == 2:
+        year += 1900 if year >= _FIRST_SHORT_YEAR else 2000
     readings: dict[str, datetime.date] = {}
     for order, (month, day) in orders.items():
         with suppress(ValueError, OverflowError):
-            readings[order] = _with_time(datetime.date(int(parts["year"]), int(month), int(day)), parts)
+            readings[order] = _with_time(datetime.date(year, int(month), int(day)), parts)
     return readings
 
 
@@ -133,4 +145,7 @@ def _with_time(day: datetime.date, parts: dict[str, str]) -> datetime.date:
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
     moment = datetime.datetime.combine(day, datetime.time(hour, int(parts["minute"])))
+    if offset := re.sub(r"\D", "", parts["zone"] or ""):
+        ahead = datetime.timedelta(hours=int(offset[:2]), minutes=int(offset[2:] or 0))
+        moment += ahead if parts["zone"][0] == "-" else -ahead
     return moment + datetime.timedelta(seconds=float(parts["second"] or 0))

@@ -16,11 +16,12 @@ from unabridged.query.values import Clock, as_text
 
 #: Headers and titles are sought in so many rows at a region's top, whose shown texts are kept.
 SHOWN_ROWS = 2048
+NOT_CALCULATED = "[not calculated]"
 #: A stored number that shows as a date, a time, or an identifier that is padded with zeros.
 _is_no_amount = re.compile(r"\d(?:-\d\d-|:)\d\d|(?<![\d.,+-])0\d|[A-Za-z]{2}-0\d").search
 _are_plain = re.compile(r"(?:-?(?:[1-9]\d*+|0)?(?:\.\d++)? )*+").fullmatch
 _CELL = r"\$?([A-Z]{1,3})\$?(\d+)"
-_AGGREGATE = re.compile(rf"(?i)\b(?:SUM\(|(?:SUBTOTAL|AGGREGATE)\([\d, ]+|AVERAGE\(){_CELL}[:,]{_CELL}")
+_AGGREGATE = re.compile(rf"(?i)\b(?:SUM\(|(?:SUBTOTAL|AGGREGATE)\([\d, ]+){_CELL}[:,]{_CELL}")
 _is_table_total = re.compile(r"(?i)=?SUBTOTAL\(\d+, ?[\w.]*\[").match
 _is_addition = re.compile(rf"=?\+?{_CELL}(?: ?\+ ?{_CELL})+").fullmatch
 
@@ -43,6 +44,8 @@ class Region:
         self.hidden_columns: set[int] = set()
         #: Whether all its text is hidden. It is then read as a hidden sheet is.
         self.is_hidden = False
+        #: Whether some formula has no stored result.
+        self.lacks_results = False
         self._is_typed = is_typed
         self._shown: list[dict[int, str]] = []
 
@@ -84,6 +87,7 @@ class Region:
         if set(map(itemgetter(5), cells)) | set(map(itemgetter(6), cells)) != {1}:
             self.merges.update((cell[:2], cell[5:]) for cell in cells if cell[5:] != (1, 1))
         formulas = list(map(itemgetter(4), cells))
+        self.lacks_results |= None in map(itemgetter(3), compress(cells, formulas))
         if re.search(r"[-+(]", "".join(formulas)):
             self.sums.update(cell[:2] for cell in compress(cells, formulas) if _sums_rows_above(cell))
         return [_values(stored[slot::width], texts) for slot, texts in enumerate(shown)]
@@ -130,6 +134,8 @@ def _values(stored: list[Value], shown: Sequence[str]) -> list[Value]:
 
 
 def _value(stored: Value, shown: str) -> Value:
+    if stored is None and shown.startswith("="):
+        return f"{NOT_CALCULATED} {shown}"
     if stored is None or isinstance(stored, bool):
         return shown.strip() or None if stored is None else stored
     if not _is_no_amount(shown):

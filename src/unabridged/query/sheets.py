@@ -8,11 +8,11 @@ from operator import is_not
 from typing import NamedTuple
 
 from unabridged.addresses import column_letters
-from unabridged.model import Grid
+from unabridged.model import Doubt, Grid
 from unabridged.query.blocks import fills_down
 from unabridged.query.draft import LEFT_OUT, Draft, guess_header_rows, is_figure, is_note, one_line, path
 from unabridged.query.literals import is_blank, parse_date, parse_number
-from unabridged.query.regions import SHOWN_ROWS, Region
+from unabridged.query.regions import NOT_CALCULATED, SHOWN_ROWS, Region
 from unabridged.query.table import Value
 from unabridged.query.values import as_text
 from unabridged.render.precedents import bounds_of
@@ -297,6 +297,9 @@ def _draft(sheet: str, area: _Area, titles: list[str]) -> Draft:
     draft.caption = next((text for text in reversed(titles) if not _is_subtitle(text)), titles[0] if titles else "")
     draft.notes[:0] = [text for text in titles if text != draft.caption or is_units(text)][-_MOST_LISTED:]
     draft.name = area.defined.name if area.defined else ""
+    if region.lacks_results and any(str(cell).startswith(NOT_CALCULATED) for cells in draft.cells for cell in cells):
+        cause = "some formulas were never calculated, so their values are missing from any sum"
+        draft.doubts.append(Doubt("uncalculated", cause, "open and save the file in a spreadsheet program", address))
     if region.is_hidden:
         draft.notes.append("the table is hidden")
     if hidden := sorted(region.hidden_rows.intersection(numbers)):

@@ -1,7 +1,8 @@
 """Finds a table's total and subtotal rows, from their formulas, their arithmetic and their labels."""
 
+import math
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from operator import add
 from typing import NamedTuple, cast
@@ -24,6 +25,7 @@ _names_result = re.compile(
 ).search
 _is_average = re.compile(r"(?i)(?:average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|平均)\W*").fullmatch
 _FOOT_ROWS = 3
+_MOST_LEVELS = 8
 _LONGEST_LABEL_CHARS = 120
 #: In a longer table, only a row with a label or a formula, and the last row, can be a total.
 _MOST_ROWS_TRIED = 300
@@ -59,7 +61,7 @@ class Totals(NamedTuple):
     parts: list[tuple[int, int]]
 
 
-def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
+def find_totals(columns: Sequence[Column], known: set[int]) -> Totals:
     """The total rows, by index. `known` are those that a formula or the file's own definition gives."""
     figures = [
         cast(Sequence[float | None], column.numbers or column.values)
@@ -80,6 +82,9 @@ def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
     found.marked.update(_averages(texts[0], figures) if texts else ())
     if not (labels or is_short):
         return found
+    if labels == {height - 1: _Label.BARE} and not known - {height - 1} and (groups := _groups_over_members(figures)):
+        found.marked.update([*groups, height - 1])
+        return found
     sums = _RunningSums(len(figures))
     for row, values in enumerate(zip(*figures, strict=True)):
         if values.count(None) == len(values):
@@ -92,7 +97,9 @@ def find_totals(columns: Sequence[Column], known: Collection[int]) -> Totals:
             is_last = row == height - 1
             if row in known or not is_record or label >= _Label.BARE or (label and is_short):
                 count = sums.addends(values, _Label.BARE if row in known else label, is_last)
-            if count < 0 and not (label or row in known or any(_names_result(str(text[row])) for text in texts)):
+            is_result = is_short and not is_record and any(_names_result(str(text[row])) for text in texts)
+            count = count or (sums.difference(values) if is_result else 0)
+            if count < 0 and not (label or row in known or is_result):
                 if sums.row_above(-count) == row + count:
                     found.parts.append((row + count, row))
                 count = 0
@@ -149,6 +156,29 @@ def _is_bare_total(label: Value) -> bool:
     return _label(str(label)) is _Label.BARE
 
 
+def _groups_over_members(figures: Sequence[Sequence[float | None]]) -> list[int]:
+    """The rows of a compact pivot table that each stand over the rows which they sum. The last row is its total.
+
+    Each level of groups adds the total once more to the column's sum, which gives their depth.
+    """
+    *values, total = (value or 0 for value in max(figures, key=lambda column: abs(column[-1] or 0)))
+    depth = sum(values) / total if total else 0
+    if not (1.5 < depth < _MOST_LEVELS and math.isclose(depth, round(depth))):
+        return []
+    groups: list[int] = []
+    lacking: list[float] = []  # for each open group, from the outermost, what its members so far lack of it
+    for row, value in enumerate(values):
+        if lacking:
+            lacking[-1] -= value
+        if len(lacking) < round(depth) - 1:
+            groups.append(row)
+            lacking.append(value)
+        else:
+            while lacking and abs(lacking[-1]) <= abs(total) * 1e-11:
+                lacking.pop()
+    return [] if lacking else groups
+
+
 def _sums_rows_below(figures: Sequence[Sequence[float | None]], row: int) -> bool:
     """Whether the row is a total that stands over its parts, as in statistics."""
     sums = _RunningSums(len(figures))
@@ -163,6 +193,7 @@ class _RunningSums:
     def __init__(self, width: int) -> None:
         self._sums: list[Sequence[float]] = [[0.0] * width]
         self._rows: list[int] = []
+        self._totals: set[int] = set()
         #: How many rows stood before the last total or section label.
         self._section = 0
 
@@ -184,6 +215,7 @@ class _RunningSums:
         self._rows.append(row)
         self._sums.append(list(map(add, self._sums[-1], [value or 0 for value in values])))
         if is_total:
+            self._totals.add(row)
             self.start_section()
 
     def addends(self, values: Sequence[float | None], label: _Label, is_last: bool) -> int:
@@ -195,8 +227,18 @@ class _RunningSums:
         for count in dict.fromkeys([*whole, *range(2, min(height, _MOST_ADDENDS) + 1), -2, -3, 1]):
             if fewest <= abs(count) <= height:
                 met, missed = self._compared(tested, count, label)
-                if met and _is_proof(met, missed, label, is_whole=count in whole, is_last=is_last):
+                is_of_totals = bool(met) and count > 1 and not missed and self._totals.issuperset(self._rows[-count:])
+                if met and (is_of_totals or _is_proof(met, missed, label, is_whole=count in whole, is_last=is_last)):
                     return count
+        return 0
+
+    def difference(self, values: Sequence[float | None]) -> int:
+        """As `addends`, for a row that is named as a result, and in all columns is one row less the next ones."""
+        tested = [(at, value, _step(value)) for at, value in enumerate(values) if value]
+        for count in (-2, -3)[: max(len(self._rows) - 1, 0)]:
+            met, missed = self._compared(tested, count, _Label.GROUP)
+            if met and not missed:
+                return count
         return 0
 
     def _compared(
@@ -229,6 +271,8 @@ def _is_proof(met: set[float], missed: int, label: _Label, *, is_whole: bool, is
         return digits >= _SURE_DIGITS * (1 + missed) and len(met) > missed
     if digits >= _SURE_DIGITS or label is _Label.BARE:
         return True
+    if label is _Label.MISSING and not is_last:  # a record may lack its name
+        return len(met) >= missed and is_whole and digits > _LIKELY_DIGITS
     return len(met) >= missed and (digits >= _LIKELY_DIGITS or (is_whole and (is_last or label > _Label.NAME)))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import cast
 
-from unabridged.query.literals import MOST_DIGITS, Number, is_blank, parse_date, parse_number
+from unabridged.query.literals import MOST_DIGITS, Number, is_blank, is_null, parse_date, parse_number
 from unabridged.query.table import ColumnType, Value
 
 _PLAIN = rf"-?(?:0|[1-9][0-9]{{0,{MOST_DIGITS - 1}}}+)"
@@ -16,7 +16,7 @@ _are_integers = re.compile(rf"(?:{_PLAIN}\n)*+").fullmatch
 _are_decimals = re.compile(rf"(?:{_PLAIN}(?:\.[0-9]++)?\n)*+").fullmatch
 _shows_point = re.compile(r"(?m)\.(?![0-9]{3}$)|^-?(?:0|[0-9]{4,})\.").search
 #: Finds the texts that may be numbers or dates: short ones with a digit, and no long word before it but a month's.
-_candidates = re.compile(r"(?m)^(?:[^\d\n]{0,6}\d.{0,59}|\w{3,10}\.? \d\d?\w{0,2},? \d{4}.{0,15})$").findall
+_candidates = re.compile(r"(?m)^(?:[^\d\n]{0,6}\d.{0,59}|\w{3,10}\.? \d\d?\w{0,2},? \d\d.{0,25})$").findall
 _TRUTH = {"true": True, "false": False}
 _LARGEST_INTEGER = 2**63 - 1
 #: A column of text with a smaller share of numbers is plain text.
@@ -117,7 +117,7 @@ class _ParsedColumn:
         currencies = sorted({number.currency for number in self._numbers.values()} - {""})
         if len(currencies) > 1:
             column.notes.append(f"has several currencies: {', '.join(currencies)}")
-        elif self.is_numeric and len(self.marks) < 2:
+        elif self.is_numeric and len(self.marks) < 2 and all(map(is_null, self._texts - self._numbers.keys())):
             typed = _numeric(numbers)
             column.type, column.values = typed.type, typed.values
             column.currency = "".join(currencies)
@@ -127,10 +127,11 @@ class _ParsedColumn:
             column.notes.append("has times, whose numbers are in days")
         column.numbers = [number if type(number) in (int, float) else None for number in numbers]
         count, filled = (len(numbers) - values.count(None) for values in (column.numbers, self._cells))
-        if count < _MIXED_SHARE * filled or self._are_identifiers():
+        if (count < _MIXED_SHARE * filled and not self.is_numeric) or self._are_identifiers():
             return self._text()
         column.values = self._text().values
-        if others := sorted(text for text in self._texts - self._numbers.keys() if not is_blank(text)):
+        if others := sorted(text for text in self._texts - self._numbers.keys() if not is_null(text)):
+            column.currency = currencies[0] if len(currencies) == 1 else ""
             column.notes += [] if Clock in self._kinds else [f"keeps its text, since {others[0][:40]!r} is no number"]
         return column
 
@@ -150,10 +151,11 @@ class _ParsedColumn:
 
     def _are_identifiers(self) -> bool:
         """Whether all is bare digits, some of which are no number for their leading zero or their length."""
-        return not self._numbers.keys() >= self._texts and all(t.isdecimal() or is_blank(t) for t in self._texts)
+        digits = {text for text in self._texts if not is_blank(text)}
+        return not self._numbers.keys() >= digits and all(map(str.isdecimal, digits))
 
     def _booleans(self) -> Column | None:
-        if not (self._stored <= {bool} and all(text.lower() in _TRUTH or is_blank(text) for text in self._texts)):
+        if not (self._stored <= {bool} and all(text.lower() in _TRUTH or is_null(text) for text in self._texts)):
             return None
         truths = [(text, _TRUTH[text.lower()]) for text in self._texts if text.lower() in _TRUTH]
         return Column(ColumnType.BOOLEAN, self._replaced(truths)) if truths or self._stored else None
@@ -165,17 +167,33 @@ class _ParsedColumn:
         for text in self._texts:
             if found := parse_date(text):
                 dates[text] = found
-            elif not is_blank(text):
+            elif not is_null(text):
                 return None
         orders = [order for order in ("dmy", "mdy") if all(order in found for found in dates.values())]
         if not orders or any(found[orders[0]] != found[orders[-1]] for found in dates.values()):
             notes = ["keeps its text, since its dates don't show whether the day or the month is first"]
             return Column(ColumnType.TEXT, self._text().values, notes=notes)
+        notes = []
+        if short := [text for text in dates if not re.search(r"\d{4}", text.partition(":")[0])]:
+            if self._may_be_no_dates(short):
+                notes = ["keeps its text, since it may be dates with years of two digits, or something else"]
+                return Column(ColumnType.TEXT, self._text().values, notes=notes)
+            notes.append("has years of two digits, which are read as 1969 to 2068")
+        if any(re.search(r":\d\d.*(?:Z|UTC|[-+][\d:]+)$", text) for text in dates):
+            notes.append("has times with a zone, which are given in UTC")
         values = self._replaced((text, found[orders[0]]) for text, found in dates.items())
         if datetime.datetime not in set(map(type, values)):
-            return Column(ColumnType.DATE, values)
+            return Column(ColumnType.DATE, values, notes=notes)
         moments = [datetime.datetime(v.year, v.month, v.day) if type(v) is datetime.date else v for v in values]
-        return Column(ColumnType.DATETIME, moments)
+        return Column(ColumnType.DATETIME, moments, notes=notes)
+
+    def _may_be_no_dates(self, texts: Sequence[str]) -> bool:
+        """Whether dates with short years could as well be versions (1.3.24), or have their year first (24-01-15)."""
+        if all(re.fullmatch(r"[1-9]\d?\.[1-9]\d?\.\d\d", text) for text in texts):
+            return not re.search(r"(?i)dat[eu]|day|tag|fecha", self._name)
+        if not all(re.match(r"\d\d\D(?:0\d|1[012])\D(?:[012]\d|3[01])", text) for text in texts):
+            return False
+        return len({text[:2] for text in texts}) < len({text[6:8] for text in texts})
 
     def _read_numbers(self, marks_around: DecimalMarks, column: Column) -> Sequence[Value]:
         """The cells with their texts read as numbers. What had to be assumed is told to `column`."""
@@ -196,6 +214,8 @@ class _ParsedColumn:
             elif not marks and not any(number.currency in ("$", "£") for number in numbers.values()):
                 column.notes.append(reading)
         values = {text: number.readings[mark] for text, number in numbers.items()}
+        if any(number.currency and re.search(r"\^\d\d$", text) for text, number in numbers.items()):
+            column.doubts.append("has two raised digits after a price, which are read as its cents but may mark a note")
         if any(number.power > 0 for number in numbers.values()):
             column.notes.append("has amounts with their own scale, which are multiplied out: $4.2m is 4200000")
         if any(number.is_percentage for number in numbers.values()):
