@@ -110,6 +110,7 @@ def test_a_wrong_table_is_an_error_that_lists_some_of_the_right_ones():
         "select Item from TABLE order by Amount",
         "select sum(Amount) filter (where Item > 'R') over () from TABLE",
         "select round(Amount) from TABLE",
+        "with c as (select Item, t.Amount as a from TABLE t) select a * 2 from c",
         "select cast(Amount as real) from TABLE",
     ],
 )
@@ -235,3 +236,101 @@ def test_a_constant_is_not_taken_for_the_column_of_its_name(sql):
 def test_a_wrong_table_among_few_is_answered_with_their_columns():
     with pytest.raises(QueryError, match=r'The tables are "Sales" \("Country", "Units Sold"'):
         query("select * from data")
+
+
+ORDERS = (
+    b"Id,At,Day,Paid,Code,Land\n1,2024-01-31 10:00:00,2024-01-31,TRUE,007,Germany\n"
+    b"2,2024-02-01 00:00:00,2024-02-01,FALSE,012,France\n3,2024-02-01 09:30:00,2024-02-01,TRUE,100,Chile\n"
+    b"4,2024-05-02 08:00:00,2024-05-02,TRUE,,Peru\n"
+)
+
+
+def on_orders(sql):
+    return query(sql, ORDERS, "orders.csv")
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        ("(Id+1)/2", 2),
+        ("(Id-2)/3+1", 1),
+        ("(cast(strftime('%m', Day) as integer)+2)/3", 2),
+        ("cast(Id as int)/3", 1),
+        ("2024/10*10 + (2024/100)*100 + 5*(Id/5)", 4020),
+        ("(select Id from orders limit 3/2 offset (select count(*)/3 from orders where Id/8 > 0))", 2),
+        ("(Id+1)/2.0", 2.5),
+        ("sum(Id+1)/2", 2.5),
+        ("(Id+Id+Id)/8", 1.5),
+        ("(Id-1)/4*100", 75),
+        ("10*(Id-1)/4", 7.5),
+        ("round(Id/5)*5", 5),
+        ("cast(Id as integer)/100", 0.04),
+        ("count(*)/count(*)/8", 0.125),
+    ],
+)
+def test_a_division_drops_its_remainder_only_where_that_is_plainly_meant(expression, value):
+    result = on_orders(f"select {expression} from orders where Id = 4")
+    assert (result.columns, result.rows) == ([expression], [(value,)])
+
+
+@pytest.mark.parametrize(
+    ("condition", "ids"),
+    [
+        ("At = '2024-01-31T10:00:00'", [1]),
+        ("At >= '2024-01-31T09:00' and '2024-02-01 09:30' >= At", [1, 2, 3]),
+        ("At = '2024-02-01'", [2]),
+        ("At > date('2024-02-01')", [3, 4]),
+        ("At between '2024-01-01' and '2024-02-01'", [1, 2]),
+        ("At in ('2024-02-01', '2024-01-31T10:00')", [1, 2]),
+        ("At not in ('2024-02-01', '2024-01-31T10:00')", [3, 4]),
+        ("At like '2024-02-01T09%'", [3]),
+        ("Day = '2024-02-01T00:00:00'", [2, 3]),
+        ("date(At) = '2024-02-01'", [2, 3]),
+        ("Paid = false or Paid = '0'", [2]),
+        ("cast(Code as integer) > 10 and Code * 1 < 100", [2]),
+    ],
+)
+def test_conditions(condition, ids):
+    assert on_orders(f"select Id from orders where {condition}").rows == [(one,) for one in ids]
+    assert on_orders(f"select {condition} from orders").columns == [condition]
+
+
+@pytest.mark.parametrize(
+    ("condition", "warning"),
+    [
+        ("At <= '2024-02-01'", 'compare date("At")'),
+        ("'2024-02-01' >= At", 'compare date("At")'),
+        ("At between '2024-01-01' and '2024-02-01'", "'2024-02-01' is that day's midnight"),
+        ("Land = 'germany '", "has 'Germany'"),
+        ("Land in ('Peru', 'CHILE')", "has 'Chile'"),
+        ("(Id-1)/4 > 0", "write /4.0"),
+    ],
+)
+def test_a_likely_slip_has_a_warning(condition, warning):
+    (found,) = on_orders(f"select Id from orders where {condition}").warnings
+    assert warning in found
+
+
+def test_a_sound_condition_has_no_warning():
+    sql = "select Id from orders where At < '2024-02-01' and date(At) <= '2024-02-01' and Land = 'Peru' limit 4/2"
+    assert not on_orders(sql).warnings
+
+
+@pytest.mark.parametrize(
+    ("condition", "advice"),
+    [
+        ("Paid = 'TRUE'", "= true"),
+        ("lower(Paid) in ('yes')", "= true"),
+        ("Id > '1,000'", "holds numbers"),
+        ("Code > 10", "as integer"),
+        ("cast(Land as integer)", "is text"),
+    ],
+)
+def test_a_comparison_across_types_is_refused(condition, advice):
+    with pytest.raises(QueryError, match=advice):
+        on_orders(f"select Id from orders where {condition}")
+
+
+def test_a_long_result_comes_whole_and_is_measured_in_bytes():
+    result = query(ENDLESS + "select i, '😀' || hex(zeroblob(50000)) from n", query_bytes=4_000_000)
+    assert ([row[0] for row in result.rows], result.cut) == (list(range(1, 10)), "query_bytes")

@@ -1,6 +1,8 @@
 """The command `query`: SQL on a document's tables."""
 
 from argparse import Namespace
+from collections.abc import Iterator
+from typing import Any
 
 from unabridged.cli.arguments import Commands, add_command, add_input, open_input
 from unabridged.cli.output import DONE, json_line, report, write
@@ -41,5 +43,14 @@ def _query(arguments: Namespace) -> int:
         for remark in text.remarks(result):
             report(remark)
     else:
-        write([json_line(result.to_dict()) if arguments.json else text.result_text(result, arguments.max_chars)])
+        write(_json(result.to_dict()) if arguments.json else [text.result_text(result, arguments.max_chars)])
     return DONE
+
+
+def _json(result: dict[str, Any]) -> Iterator[str]:
+    """The result's line of JSON, a row at a time, so that the rows are not held twice."""
+    head, rows, tail = json_line({**result, "rows": []}).partition(json_line({"rows": []})[1:-3])
+    yield head + rows
+    for count, row in enumerate(result["rows"]):
+        yield "," * bool(count) + json_line(row)[:-1]
+    yield tail

@@ -29,6 +29,8 @@ class QueryColumn:
     has_more: bool
     #: For a mixed column, the name of the column that has its numbers.
     numbers: str = ""
+    #: Whether it is text that always casts exactly to an integer, as `007` does.
+    is_digits: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +74,11 @@ class Database:
 def quoted(name: str) -> str:
     """A name as SQL writes it."""
     return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    """A text as SQL writes it."""
+    return "'" + text.replace("'", "''") + "'"
 
 
 def folded(name: str) -> str:

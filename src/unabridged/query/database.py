@@ -1,5 +1,6 @@
 """Loads a document's tables into a SQLite database in memory."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -37,6 +38,7 @@ _MOST_SAMPLE_CHARS = 200
 _STRIDE = 1000
 #: With these, SQLite finds the text '7' equal to 7, and the number 7 to '7'.
 _AFFINITIES = {"integer": "INTEGER", "boolean": "INTEGER", "number": "REAL"}
+_is_integer = re.compile(r" *[-+]?0*[0-9]{1,18} *").fullmatch
 
 _Column = tuple[QueryColumn, Sequence[Any]]
 
@@ -113,7 +115,8 @@ def _columns(table: DataTable) -> Iterator[_Column]:
 
 def _column(name: str, kind: str, values: Sequence[Any], numbers: str = "") -> _Column:
     samples = _distinct(values, _MOST_SAMPLES + 1)
-    return QueryColumn(name, kind, samples[:_MOST_SAMPLES], len(samples) > _MOST_SAMPLES, numbers), values
+    is_digits = kind == TEXT and all(value is None or _is_integer(value) for value in values)
+    return QueryColumn(name, kind, samples[:_MOST_SAMPLES], len(samples) > _MOST_SAMPLES, numbers, is_digits), values
 
 
 def _distinct(values: Sequence[Any], most: int) -> list[Any]:

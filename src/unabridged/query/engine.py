@@ -3,15 +3,20 @@
 It is a process of its own because SQLite caps memory only for a whole process, and can't interrupt a single long call
 such as `replace` or `like`. Every query waits for it to start, so it imports next to nothing.
 
-Its input is a marshalled request and then the database, and its output a marshalled dict: see `results.py`.
+Its input is a marshalled request and then the database, and its output lists of rows and then a dict: see `results.py`.
 """
 
 import faulthandler
 import marshal
 import math
-import sqlite3
 import sys
-from collections.abc import Callable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Callable
+else:
+    import _sqlite3 as sqlite3  # the package adds only adapters, whose imports take as long as Python's start
 
 Value = int | float | str | bytes | None
 
@@ -21,9 +26,9 @@ _DIGITS = 15
 _CENTS = 2
 #: How many values are added at a time.
 _BATCH = 1000
-_NUMBERS, _TEXTS = (int, float), (str, bytes)
-#: What a value of the result takes in Python, beside its characters.
-_VALUE_BYTES = 48
+_NUMBERS = (int, float)
+#: Rows are sent on once they take so much, so that only the caller holds them all.
+_MESSAGE_BYTES = 2**20
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _FORBIDDEN_FUNCTIONS = ("load_extension", "fts3_tokenizer")
 
@@ -92,11 +97,11 @@ class _Average(_Sum):
         return None if (total := super().value()) is None else total / self.count
 
 
-def _on_text(change: Callable[[str], str]) -> Callable[[Value], Value]:
+def _on_text(change: "Callable[[str], str]") -> "Callable[[Value], Value]":
     return lambda value: value if value is None or isinstance(value, bytes) else change(str(value))
 
 
-def _like_in_any_case() -> Callable[..., Value]:
+def _like_in_any_case() -> "Callable[..., Value]":
     """`like`, for all letters. It is SQLite's own, on folded text."""
     plain = sqlite3.connect(":memory:")
 
@@ -108,6 +113,19 @@ def _like_in_any_case() -> Callable[..., Value]:
     return like
 
 
+def _compare_moments(first: str, second: str) -> int:
+    """The order of ISO 8601 texts, whatever stands before the time, and however many of its zeros are written."""
+    if first[:10] == second[:10]:
+        first, second = first[11:].rstrip("0:.Z"), second[11:].rstrip("0:.Z")
+    return (first > second) - (first < second)
+
+
+def _send(message: "list[tuple[Value, ...]] | dict[str, object]") -> None:
+    """Write a message as marshalled bytes, since `marshal.load` would read any other value piece by piece."""
+    marshal.dump(marshal.dumps(message), sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+
+
 def _connect(image: bytes, sql: str, exact_sums: bool, memory: int) -> sqlite3.Connection:
     connection = sqlite3.connect(":memory:", isolation_level=None)
     connection.deserialize(image)
@@ -115,6 +133,7 @@ def _connect(image: bytes, sql: str, exact_sums: bool, memory: int) -> sqlite3.C
     for setting in ("temp_store = MEMORY", "query_only = ON", f"hard_heap_limit = {len(image) + memory}"):
         connection.execute(f"PRAGMA {setting}")
     connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+    connection.create_collation("moment", _compare_moments)
     aggregates = {"sum": _Sum, "total": _Total, "avg": _Average} if exact_sums else {}
     for name, aggregate in aggregates.items():
         connection.create_window_function(name, 1, aggregate)
@@ -126,7 +145,7 @@ def _connect(image: bytes, sql: str, exact_sums: bool, memory: int) -> sqlite3.C
 
 
 def answer(image: bytes, sql: str, exact_sums: bool, most_rows: int, memory: int) -> dict[str, object]:
-    """The statement's rows or its error, and the columns and functions that it uses."""
+    """Send the statement's rows, and return its error if any, and the columns and functions that it uses."""
     read: dict[tuple[str, str], None] = {}
     called: set[str] = set()
 
@@ -140,29 +159,34 @@ def answer(image: bytes, sql: str, exact_sums: bool, most_rows: int, memory: int
         )
 
     rows: list[tuple[Value, ...]] = []
-    cut, size = "", 0
+    cut, size, sent = "", 0, 0
     try:
         connection = _connect(image, sql, exact_sums, memory)
         connection.set_authorizer(authorize)
         cursor = connection.execute(sql)
-        for row in cursor:
-            size += _VALUE_BYTES * len(row) + sum(len(value) for value in row if isinstance(value, _TEXTS))
-            if cut := "query_rows" if len(rows) >= most_rows else "query_bytes" if size > memory else "":
+        for count, found in enumerate(cursor):
+            row = tuple([value.hex() if isinstance(value, bytes) else value for value in found])
+            size += sys.getsizeof(row) + sum(map(sys.getsizeof, row))
+            if cut := "query_rows" if count >= most_rows else "query_bytes" if size > memory else "":
                 break
-            rows.append(tuple(value.hex() if isinstance(value, bytes) else value for value in row))
+            rows.append(row)
+            if size - sent > _MESSAGE_BYTES:
+                _send(rows)
+                rows, sent = [], size
+        _send(rows)
     except MemoryError:
         return {"out_of_memory": True}
     except (sqlite3.Error, ValueError) as error:
         return {"error": str(error), "not_a_number": _not_numbers[:1], "read": list(read)}
     columns = [column[0] for column in cursor.description or ()]
-    return {"columns": columns, "rows": rows, "cut": cut, "read": list(read), "called": called}
+    return {"columns": columns, "cut": cut, "read": list(read), "called": called}
 
 
 def main() -> None:
     seconds, size, *request = marshal.load(sys.stdin.buffer)
     image = sys.stdin.buffer.read(size)
     faulthandler.dump_traceback_later(seconds, exit=True)  # so that it ends even if its parent was killed
-    sys.stdout.buffer.write(marshal.dumps(answer(image, *request)))
+    _send(answer(image, *request))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ import marshal
 import os
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,9 +19,7 @@ from unabridged.query.catalogue import (
     ADDRESS,
     CATALOGUE,
     CATALOGUE_COLUMNS,
-    DATES,
     MIXED,
-    TEXT,
     TOTAL,
     Catalogue,
     Database,
@@ -33,6 +33,8 @@ from unabridged.query.statement import Statement, kept_as_text
 _ENGINE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "engine.py")
 #: How long the engine outlives its deadline if nobody is left to end it.
 _GRACE_SECONDS = 2
+#: How much a timer may be ahead of the clock.
+_CLOCK_SECONDS = 0.05
 #: More than any timer or SQLite's heap limit takes.
 _MOST_SECONDS, _MOST_BYTES = 10**6, 2**62
 #: The aggregates that a total row spoils.
@@ -73,7 +75,7 @@ def run(sql: str, database: Callable[[], Database], limits: Limits) -> QueryResu
     statement = Statement(sql)
     with _started_engine() as engine:
         try:
-            reply = _reply(engine, (fetched := database()).image, statement, limits)
+            reply = _reply(engine, fetched := database(), statement, limits)
         finally:
             engine.kill()
     return _result(reply, statement, fetched.catalogue)
@@ -93,8 +95,8 @@ def _result(reply: dict[str, Any], statement: Statement, catalogue: Catalogue) -
     if "error" in reply:
         raise QueryError(_explained(reply["error"], statement, catalogue.tables))
     statement.check_quotes(column for table in tables for column in table.columns)
-    numeric = {folded(column.name) for column in used if column.type not in (TEXT, MIXED, *DATES)}
-    statement.check_arithmetic(column for column in used if folded(column.name) not in numeric)
+    statement.check_types(used)
+    warnings += dict.fromkeys(statement.warnings(used))
     if TOTAL not in statement.names and _AGGREGATES & reply["called"]:
         warnings += [_counted_twice(table) for table in tables if table.total_count]
     columns = list(map(statement.as_written, reply["columns"]))
@@ -104,32 +106,41 @@ def _result(reply: dict[str, Any], statement: Statement, catalogue: Catalogue) -
 def _started_engine() -> "subprocess.Popen[bytes]":
     program, pipe = [sys.executable or "", "-I", "-S", _ENGINE], subprocess.PIPE
     try:
-        return subprocess.Popen(program, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe)
+        return subprocess.Popen(program, stdin=pipe, stdout=pipe, stderr=pipe)
     except OSError as error:
         raise QueryError(f"SQL runs in a Python process of its own, which could not be started: {error}.") from error
 
 
-def _reply(engine: "subprocess.Popen[bytes]", image: bytes, statement: Statement, limits: Limits) -> dict[str, Any]:
+def _reply(
+    engine: "subprocess.Popen[bytes]", database: Database, statement: Statement, limits: Limits
+) -> dict[str, Any]:
     seconds, memory = min(limits.query_seconds, _MOST_SECONDS), min(limits.query_bytes, _MOST_BYTES)
+    tables = [table for table in database.catalogue.tables if folded(table.name) in statement.names]
+    columns = [column for table in tables for column in table.columns]
     # Python's sqlite3 crashes if a window function of ours is asked for its value before its first row.
-    exact_sums = not statement.may_have_empty_frame()
-    request = marshal.dumps(
-        (seconds + _GRACE_SECONDS, len(image), statement.sql, exact_sums, limits.query_rows, memory)
-    )
+    exact_sums = not (statement.may_have_empty_frame() or statement.sums_only_integers(columns))
+    request = (statement.rewritten(columns), exact_sums, limits.query_rows, memory)
     assert engine.stdin
-    # `communicate` would write 4 KiB at a time. If the engine has ended, its status says why.
-    with suppress(OSError), open(engine.stdin.fileno(), "wb", closefd=False) as pipe:
-        pipe.writelines([request, image])
+    assert engine.stdout
+    assert engine.stderr
+    deadline, timer = time.monotonic() + seconds, threading.Timer(seconds, engine.kill)
+    timer.start()
+    rows = []
     try:
-        output, errors = engine.communicate(timeout=seconds)
-    except subprocess.TimeoutExpired:
-        raise past_limit(
-            f"the query took longer than the limit of {seconds:,} s. {_SIMPLIFY}", "query_seconds"
-        ) from None
-    if engine.returncode or not output:
-        cause = errors.decode(errors="replace").strip().rpartition("\n")[2] or f"status {engine.returncode}"
-        raise QueryError(f"the process that ran the SQL failed: {cause}.")
-    reply: dict[str, Any] = marshal.loads(output)
+        # If the engine has ended, its status says why.
+        with suppress(OSError), engine.stdin as pipe:
+            pipe.writelines([marshal.dumps((seconds + _GRACE_SECONDS, len(database.image), *request)), database.image])
+        while isinstance(message := marshal.loads(marshal.load(engine.stdout)), list):
+            rows += message
+    except (EOFError, ValueError, TypeError):
+        if time.monotonic() >= deadline - _CLOCK_SECONDS:
+            late = f"the query took longer than the limit of {seconds:,} s. {_SIMPLIFY}"
+            raise past_limit(late, "query_seconds") from None
+        cause = engine.stderr.read().decode(errors="replace").strip().rpartition("\n")[2] or f"status {engine.wait()}"
+        raise QueryError(f"the process that ran the SQL failed: {cause}.") from None
+    finally:
+        timer.cancel()
+    reply: dict[str, Any] = {**message, "rows": rows}
     if "out_of_memory" in reply:
         raise past_limit(f"the query needs more memory than the limit of {memory:,} bytes. {_SIMPLIFY}", "query_bytes")
     return reply

@@ -19,6 +19,7 @@ from unabridged.query.catalogue import (
     QueryColumn,
     QueryTable,
     listed,
+    literal,
     quoted,
 )
 from unabridged.render import escape, phrases
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
 
 #: What a spreadsheet takes for the start of a formula (OWASP, "CSV Injection"), also after a `;` or a tab, at which
 #: it splits a line in some countries.
-_FORMULA_START = r"""(?:^|(?<=[;\t\r\n]))(?=[\s"\0\ufeff]*[-=+@＝＋－＠])|^(?=[\t\r])"""
+_SIGNS = "-=+@＝＋－＠"
+_FIELD_START = rf"""(^(?!;)|[;\t\r\n])[\s"\0\ufeff]*+([{_SIGNS}])?"""
 _NEGATIVE_NUMBER = r"-[0-9]+(\.[0-9]+)?"
 _LEAST_CELL_CHARS = 20
 _SAMPLE_CHARS = 40
@@ -56,7 +58,7 @@ _DETAILS = (
 _LONG_ROWS = 100
 _HOW_TO_WRITE = (
     f"Write one SQLite SELECT. Every row also has `{ADDRESS}`, to cite it, and `{TOTAL}`, which is 1 in a total row. "
-    "`/` never rounds."
+    "`a / b` keeps its fraction."
 )
 _HOW_TO_FIND = (
     f"This list is shortened. The table `{CATALOGUE}` ({', '.join(CATALOGUE_COLUMNS)}) has more of each, "
@@ -101,12 +103,8 @@ def remarks(result: "QueryResult", wording: Wording = COMMAND_LINE) -> list[str]
 
 def csv_lines(result: "QueryResult") -> Iterator[str]:
     """The result as CSV (RFC 4180), in which no text can be taken for a formula."""
-    import csv
-    import io
-
     for row in (result.columns, *result.rows):
-        csv.writer(line := io.StringIO()).writerow(map(_csv_field, row))
-        yield line.getvalue()
+        yield (",".join(map(_csv_field, row)) or '""') + "\r\n"
 
 
 def catalogue_text(catalogue: Catalogue, max_chars: int, wording: Wording = COMMAND_LINE) -> str:
@@ -160,7 +158,17 @@ def _number(value: object) -> str:
 def _csv_field(value: object) -> str:
     if not isinstance(value, str):
         return "" if value is None else _number(value)
-    return escape.visible(value if re.fullmatch(_NEGATIVE_NUMBER, value) else re.sub(_FORMULA_START, "'", value))
+    text = value
+    if any(sign in text for sign in _SIGNS) and not re.fullmatch(_NEGATIVE_NUMBER, text):
+        text = re.sub(_FIELD_START, _defused, text)
+    text = escape.visible("'" * text.startswith(("\t", "\r")) + text)
+    # The module csv takes ten times as long over a long text.
+    return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in ',"\r\n') else text
+
+
+def _defused(start: re.Match[str]) -> str:
+    """The start of a field, with a `'` at each place from which a spreadsheet would see a formula."""
+    return "'" * (not start[1]) + re.sub(r"[;\t\r\n]", r"\g<0>'", start[0]) if start[2] else start[0]
 
 
 def _entry(table: QueryTable, detail: _Detail, wording: Wording) -> str:
@@ -189,16 +197,16 @@ def _column(column: QueryColumn, most_sample_chars: int) -> str:
     literals = [_literal(value) for value in column.samples]
     is_worth_listing = column.type in (TEXT, MIXED) or (not column.has_more and len(literals) <= 4)
     shown = literals[:1]
-    for literal in literals[1:] if is_worth_listing else ():
-        if len(", ".join([*shown, literal])) > most_sample_chars // (4 if column.has_more else 1):
+    for sample in literals[1:] if is_worth_listing else ():
+        if len(", ".join([*shown, sample])) > most_sample_chars // (4 if column.has_more else 1):
             break
-        shown.append(literal)
+        shown.append(sample)
     more = ", …" if column.has_more or len(shown) < len(literals) else ""
     return f"{quoted(column.name)} {column.type} ({', '.join(shown)}{more})"
 
 
 def _literal(value: object) -> str:
-    return "'" + _clipped(value, _SAMPLE_CHARS).replace("'", "''") + "'" if isinstance(value, str) else _number(value)
+    return literal(_clipped(value, _SAMPLE_CHARS)) if isinstance(value, str) else _number(value)
 
 
 def _doubts(table: QueryTable, wording: Wording) -> list[str]:
