@@ -21,13 +21,21 @@ def test_cut_table_keeps_its_header_and_the_columns_that_are_asked_for():
     assert (cells["Name"], cells["Churn"], gap) == ("Birch", f"B{30:030}", "> …")
 
 
+def test_names_for_sql_are_whole_and_provisional_is_explained():
+    columns = [f'"Average Price Paid Per Share ({n})"' for n in range(50)]
+    passage = searching.Passage("a", "", "p1", "p1", ["a: p1"], "text", True, [['"t1" (3 rows)', *columns]])
+    lines = searching.reply("price", "a", 1, [passage], [], "").splitlines()
+    assert lines[3] == f'for `query`: "t1" (3 rows): {", ".join(columns[:10])}, …'
+    assert lines[-1].startswith("provisional: ")
+
+
 PIECES = st.sampled_from(["| a ", "|", "\n", "\n| --- |\n", "|  | A |\n", "ferry ", "x" * 400, "\n" * 90, "\u2028"])
 TEXTS = st.lists(PIECES, max_size=30).map("".join)
 
 
 @given(st.lists(st.tuples(st.lists(TEXTS, min_size=1, max_size=8), TEXTS), max_size=10), st.lists(TEXTS, max_size=8))
 def test_any_hits_fit_the_bounds(hits, remarks):
-    passages = [searching.Passage("a", "", "p1", "p1", head, text) for head, text in hits]
+    passages = [searching.Passage("a", "", "p1", "p1", head, text, True, [head] * 3) for head, text in hits]
     reply = searching.reply("ferries", "a" * 300, 99, passages, remarks, "c" * 200)
     assert len(reply) <= 8000
     assert len(reply.splitlines()) <= 200

@@ -5,7 +5,7 @@ import pytest
 from unabridged.mcp.querying import _Place
 
 from builders import docx as word
-from builders import xlsx
+from builders import pdf, xlsx
 from builders.clients import over_stdio
 
 HEADING = word.style("Heading1", "heading 1", paragraph='<w:outlineLvl w:val="0"/>')
@@ -63,7 +63,7 @@ def test_each_tool_points_to_the_next(tools):
     assert "Call `search`" in tools.text("find", path="deal/terms.docx", query="liability cap")
     assert re.search("`query`.*`formulas`", tools.text("open", path="orders.xlsx"))
     hit = tools.text("search", path="orders.xlsx", question="pallets at the quay")
-    assert 'for `query`: "S" (401 rows: "Depot", "Pallets")' in hit
+    assert 'for `query`: "S" (401 rows): "Depot", "Pallets"\n' in hit
     assert '"Pallets"' in tools.error("query", path="orders.xlsx", sql="select sum(Units) from S")
 
 
@@ -81,6 +81,18 @@ def test_hit_in_very_wide_rows_has_the_column_that_is_asked_for(tools, root):
     (root / "wide.xlsx").write_bytes(xlsx.workbook(xlsx.worksheet(xlsx.rows(header, *rows))))
     text = tools.text("search", path="wide.xlsx", question="What is the churn of Birch?")
     assert re.search(r"S!A3: Name: Birch .* Churn: 2150 ", text)
+
+
+def test_files_that_fail_alike_share_a_remark(tools, root):
+    (root / "bad").mkdir()
+    for name in "ab":
+        (root / "bad" / f"{name}.pdf").write_bytes(b"%PDF-1.7\n")
+    assert "\nnot searched: bad/a.pdf, bad/b.pdf: " in tools.text("search", path="bad", question="rent")
+
+
+def test_hit_says_where_its_page_turns(tools, root):
+    (root / "two.pdf").write_bytes(pdf.pdf(pdf.text("The rent is due monthly and"), pdf.text("is paid by transfer.")))
+    assert "\np2 starts at “is paid by transfer.”\n" in tools.text("search", path="two.pdf", question="rent")
 
 
 def test_formula_is_shown_on_request(tools, root):

@@ -70,6 +70,13 @@ def test_store_under_a_root_is_not_served_as_a_file(top):
         assert "no files for this tenant" in tools.text("search", question="liability")
 
 
+def test_hit_of_a_file_that_has_changed_says_so(top):
+    with over_stdio(top, top / "cache", "--store", "kb", "--tenant", "birch", "--root", "birch") as tools:
+        assert "outdated" not in tools.text("search", question="liability")
+        (top / "birch" / "terms.txt").write_text("Liability is unlimited.")
+        assert "\noutdated: the file has changed" in tools.text("search", question="liability")
+
+
 def test_missing_store_is_refused_at_the_start(tmp_path, capsys):
     assert main(["mcp", "--store", str(tmp_path / "none")]) == 2
     assert "no store" in capsys.readouterr().err

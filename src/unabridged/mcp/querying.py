@@ -12,12 +12,12 @@ from unabridged.mcp.reading import ReadOptions, document_of
 from unabridged.mcp.roots import ServedPath
 from unabridged.mcp.searching import Passage
 from unabridged.options import MAX_CHARS, MAX_LINES
-from unabridged.query.catalogue import QueryTable, listed, quoted
+from unabridged.query.catalogue import QueryTable, quoted
 from unabridged.query.text import catalogue_text, result_text
 from unabridged.render import escape
 
 _MOST_TABLES = 3
-_COLUMNS_CHARS, _NOTE_CHARS = 300, 60
+_MOST_COLUMNS, _NOTE_CHARS = 100, 120
 _MOST_WIDE_ROWS = 4
 _CELLS = re.compile(r"(.*)![A-Z]*([0-9]{1,9})(?::[A-Z]*([0-9]{1,9}))?", re.DOTALL)
 _PAGE = re.compile(r"((?:.*/)?(?:p|slide))([0-9]{1,9})", re.DOTALL)
@@ -46,24 +46,22 @@ def answer(file: ServedPath, options: ReadOptions, sql: str) -> str:
 def with_tables(file: ServedPath, options: ReadOptions, asked: str, passages: Sequence[Passage]) -> list[Passage]:
     """The passages of one file, each with the names of its tables. Pieces of wide rows become the cells that matter."""
     document = document_of(file, options)
-    if any(passage.sha256 != document.sha256 for passage in passages):  # the store has another version
-        return list(passages)
     tables, found = document.session.database.catalogue.tables, []
     for passage in passages:
         start, end = _Place.of(passage.address), _Place.of(passage.end_address)
-        if own := [table for table in tables if _Place.of(table.address).lies_between(start, end)][:_MOST_TABLES]:
-            names = "; ".join(_described(table, _COLUMNS_CHARS // len(own)) for table in own)
-            passage = passage._replace(head=[*passage.head, f"for `query`: {names}"])
+        own = [table for table in tables if _Place.of(table.address).lies_between(start, end)]
+        passage = passage._replace(tables=list(map(_described, own[:_MOST_TABLES])))
         if passage.lacks_header and (rows := _wide_rows(file, options, asked, passage)):
             passage = passage._replace(text=rows)
         found.append(passage)
     return found
 
 
-def _described(table: QueryTable, most_chars: int) -> str:
-    columns = listed([quoted(column.name) for column in table.columns], most_chars)
+def _described(table: QueryTable) -> list[str]:
+    twins = {column.numbers for column in table.columns}
+    columns = [quoted(column.name) for column in table.columns if column.name not in twins]
     size = ", ".join([counted(table.row_count, "rows"), *(clipped(note, _NOTE_CHARS) for note in table.notes[:1])])
-    return f"{quoted(table.name)} ({size}: {columns})"
+    return [f"{quoted(table.name)} ({size})", *columns[:_MOST_COLUMNS]]
 
 
 def _wide_rows(file: ServedPath, options: ReadOptions, asked: str, passage: Passage) -> str:

@@ -1,10 +1,15 @@
 """The answer of `search`: each file gives its candidates in a worker, and the server ranks them and lays them out."""
 
+import hashlib
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from unabridged import api
+from unabridged.coverage.ledger import Status
 from unabridged.coverage.tally import counted
 from unabridged.errors import UnabridgedError
 from unabridged.mcp import replies
@@ -27,6 +32,12 @@ _MOST_HEAD_LINES = 5
 _LEAST_CHARS, _LEAST_LINES = 800, 12
 _LEAST_LINE_CHARS = 40
 _CUT = "An excerpt: `read` at its address has the rest."
+_PROVISIONAL = "provisional: the file has text from OCR, or a doubt. A hit that has any itself says OCR or doubt."
+_PAGE = re.compile(r"((?:.*/)?p)([0-9]{1,9})(?![^+:])", re.DOTALL)
+_MOST_TURNS, _TURN_CHARS = 3, 60
+#: Enough of a page to get past the header of a table at its top.
+_PAGE_TOP_CHARS = 2000
+_TABLES_CHARS = 400
 _NO_HIT = "No passage has a word of the question. Ask in the words that the document would use."
 
 
@@ -40,12 +51,26 @@ class Passage(NamedTuple):
     #: Lines that say where it lies, and how far to trust it.
     head: list[str]
     text: str
+    is_provisional: bool = False
+    #: For each table in it: its name and size, and then its columns, as SQL writes them.
+    tables: Sequence[Sequence[str]] = ()
 
     @classmethod
     def of(cls, hit: Hit) -> "Passage":
         head = hit_text(replace(hit, text=""), replies.FOR_TOOLS).splitlines()
-        about = hit.metadata
-        return cls(about.source, about.sha256, about.address, about.end_address, head, hit.text)
+        about, is_provisional = hit.metadata, hit.metadata.coverage == Status.PROVISIONAL
+        return cls(about.source, about.sha256, about.address, about.end_address, head, hit.text, is_provisional)
+
+    def noting(self, *lines: str) -> "Passage":
+        """With more lines after the first of its head."""
+        return self._replace(head=[self.head[0], *lines, *self.head[1:]])
+
+    @property
+    def later_pages(self) -> list[str]:
+        """The addresses of the pages that start inside it."""
+        first, last = _PAGE.match(self.address), _PAGE.match(self.end_address)
+        numbers = range(int(first[2]) + 1, int(last[2]) + 1) if first and last else range(0)
+        return [f"{first[1]}{number}" for number in numbers[:_MOST_TURNS] if first]
 
     @property
     def has_table(self) -> bool:
@@ -84,12 +109,37 @@ def candidates(file: ServedPath, options: ReadOptions, asked: Question) -> list[
     return [document.session.candidates(asked.text, asked.limit, asked.view)]
 
 
+def digests(files: Sequence[ServedPath]) -> list[str]:
+    """In a worker: the SHA-256 of each file, or nothing for one that can't be read."""
+    found = [""] * len(files)
+    for at, file in enumerate(files):
+        with suppress(OSError), open(file.real, "rb") as opened:
+            found[at] = hashlib.file_digest(opened, "sha256").hexdigest()
+    return found
+
+
+def with_page_turns(file: ServedPath, options: ReadOptions, passages: Sequence[Passage]) -> list[Passage]:
+    """In a worker: the passages of one file, each with the words at which a new page starts in it."""
+    document = document_of(file, options)
+
+    def turn(page: str, text: str) -> str:
+        lines = document.window(at=page, max_chars=_PAGE_TOP_CHARS).content.splitlines()
+        lines = [line for line in lines if line and not line.startswith("<!--")]
+        if lines[1:] and RULE.match(lines[1]):  # the page before may have the same header
+            lines = lines[2:]
+        words = lines[0][:_TURN_CHARS] if lines else ""
+        return f"{page} starts at “{words}”" if words and words in text else ""
+
+    turns = ("; ".join(filter(None, (turn(page, each.text) for page in each.later_pages))) for each in passages)
+    return [each.noting(line) if line else each for each, line in zip(passages, turns, strict=True)]
+
+
 def reply(asked: str, place: str, total: int, passages: Sequence[Passage], remarks: Sequence[str], last: str) -> str:
     """The hits, the best first. Each is whole if there is room, and is otherwise cut around the question's words."""
     closing = [replies.line(remark, _REMARK_CHARS) for remark in remarks[:_MOST_REMARKS]]
     if (untold := len(remarks) - len(closing)) > 0:
         closing.append(f"and {counted(untold, 'more remarks')}: `open` a file for what it omits")
-    closing += filter(None, ["" if total else _NO_HIT, last])
+    closing += filter(None, ["" if total else _NO_HIT, _PROVISIONAL * any(p.is_provisional for p in passages), last])
     title = replies.line(f"{len(passages)} of {counted(total, 'passages')} in {place}, the best first", _REMARK_CHARS)
     chars, lines = MAX_CHARS - size([title, "", *closing]), MAX_LINES - len(closing) - 2
     body: list[str] = []
@@ -112,8 +162,20 @@ def _entry(number: int, passage: Passage, asked: str, chars: int, lines: int) ->
         shown.append(
             replies.line(line, max(min(room - (later - 1) * _LEAST_LINE_CHARS, replies.LINE_CHARS), _LEAST_LINE_CHARS))
         )
+    shown += _tables_line(passage.tables, min(chars * 2 // 3 - size(shown), _TABLES_CHARS))
     chars, lines = chars - size(shown), lines - len(shown)
     text = quoted(passage.text)
     if size(text) > chars or len(text) > lines:
         text = [*excerpt(passage.text, word_counter(asked, passage.text), chars - len(_CUT) - 1, lines - 1), _CUT]
     return shown + text
+
+
+def _tables_line(tables: Sequence[Sequence[str]], chars: int) -> list[str]:
+    """A line that names the tables, if one fits. Names are left out and never cut, so that SQL can have any."""
+    line = "for `query`:"
+    for later, (title, *columns) in zip(range(len(tables), 0, -1), tables, strict=False):
+        room = (chars - len(line)) // later - len(f" {title}: , …;")
+        count = sum(end <= room for end in accumulate(len(name) + 2 for name in columns))
+        if room >= 0:
+            line += f" {title}: {', '.join([*columns[:count], *['…'] * (count < len(columns))])};"
+    return [replies.line(line[:-1])] if line.endswith(";") else []

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple, Self, TypeVar
 
 from unabridged.cache.folder import BOUND_VARIABLE, CacheFolder
@@ -20,6 +21,7 @@ from unabridged.mcp.searching import Passage, Question
 from unabridged.mcp.stored import ServedStore
 from unabridged.model import Rectangle
 from unabridged.options import MAX_CHARS
+from unabridged.render.phrases import first_few
 from unabridged.render.view import View
 from unabridged.retrieval import question
 from unabridged.retrieval.merge import Candidates, Merge
@@ -45,7 +47,7 @@ _BACKGROUND_FILES, _BACKGROUND_SECONDS = 3, 1800
 _SURVEY_SHARE = 0.4
 #: The share of the deadline that one file may take in the search of a folder.
 _FILE_SHARE = 0.5
-#: The share of the deadline that a search may spend on naming the tables in its hits.
+#: The share of the deadline that a search may spend on the tables and page turns in its hits.
 _TABLES_SHARE = 0.2
 #: The same for the store, whose search is otherwise quick since it opens no file.
 _STORE_TABLES_SHARE = 0.02
@@ -59,6 +61,7 @@ _ADVICE: dict[type[WorkerError], str] = {
     InvalidReplyError: _TRY_AGAIN,
 }
 _GOING_ON = "It is still being read, in the background: a later call gives the rest."
+_STALE = "outdated: the file has changed since it was stored. `search` with its path for what it says now."
 _SLOW_SQL = "If it is the SQL that is slow, simplify it."
 _SLOW_PATTERN = "If it is the regular expression that is slow, simplify it: avoid repeats inside repeats."
 
@@ -166,7 +169,13 @@ class ToolCall:
         if (store := self._service.store) and not (path and self._served(path)):
             _check_stored_view(asked.view)
             passages, total, remarks = store.search(asked, path)
-            passages = self._with_tables(asked, passages, _STORE_TABLES_SHARE)
+            files = self._served_files(passages)
+            digests = self._call("the hits", partial(searching.digests, [*files.values()]), list[str]) if files else []
+            now = dict(zip(files, digests, strict=False))
+            stale = {each.path for each in passages if now.get(each.path, each.sha256) != each.sha256}
+            passages = [each.noting(_STALE) if each.path in stale else each for each in passages]
+            files = {path: file for path, file in files.items() if path not in stale}
+            passages = self._detailed(asked, passages, files, _STORE_TABLES_SHARE)
             return searching.reply(asked.text, "the store", total, passages, remarks, "")
         if not path and len(self._roots.folders) > 1:
             raise UsageError(f"several folders are served. Give one as `path`: {self._roots}.")
@@ -198,22 +207,36 @@ class ToolCall:
         if stopped_at is not None:
             left = counted(len(listing.files) - stopped_at, "files")
             last = replies.more(f"time ran out before the last {left}", "search", cursors.at(stopped_at))
-        passages = self._with_tables(asked, list(map(Passage.of, hits)), _TABLES_SHARE)
+        passages = list(map(Passage.of, hits))
+        passages = self._detailed(asked, passages, self._served_files(passages), _TABLES_SHARE)
         remarks = [*changes, *(f"not searched: {what}" for what in unsearched)]
         return searching.reply(asked.text, name, hits.total, passages, remarks, last)
 
-    def _with_tables(self, asked: Question, passages: list[Passage], share: float) -> list[Passage]:
-        """The passages, with what their files tell of their tables within a share of the deadline."""
+    def _served_files(self, passages: Sequence[Passage]) -> dict[str, ServedPath]:
+        return {each.path: file for each in passages if (file := self._served(each.path))}
+
+    def _detailed(
+        self, asked: Question, passages: list[Passage], files: dict[str, ServedPath], share: float
+    ) -> list[Passage]:
+        """The passages, with what `files` tell of their pages and tables within a share of the deadline."""
         deadline = Deadline(min(self._service.seconds * share, self._deadline.seconds_left))
-        for path in dict.fromkeys(passage.path for passage in passages if passage.has_table):
-            own = {at: passage for at, passage in enumerate(passages) if passage.path == path and passage.has_table}
-            if (file := self._served(path)) and deadline.seconds_left > 0:
-                answer = partial(querying.with_tables, file, self._options, asked.text, list(own.values()))
-                with suppress(UnabridgedError):
-                    work = self._on_tables(file, answer, list[Passage])
-                    told = self._service.background.call(work, deadline.seconds_left, self.cancelled)
-                    for at, passage in zip(own, told, strict=False):
-                        passages[at] = passage
+
+        def turns(file: ServedPath, own: list[Passage]) -> Work[list[Passage]]:
+            answer = partial(searching.with_page_turns, file, self._options, own)
+            return self._looking(file, ("page turns",), answer, list[Passage])
+
+        def tables(file: ServedPath, own: list[Passage]) -> Work[list[Passage]]:
+            answer = partial(querying.with_tables, file, self._options, asked.text, own)
+            return self._on_tables(file, answer, list[Passage])
+
+        for needs, work in ((attrgetter("later_pages"), turns), (attrgetter("has_table"), tables)):
+            for path, file in files.items():
+                own = {at: each for at, each in enumerate(passages) if each.path == path and needs(each)}
+                if own and (seconds := deadline.seconds_left) > 0:
+                    with suppress(UnabridgedError):
+                        told = self._service.background.call(work(file, [*own.values()]), seconds, self.cancelled)
+                        for at, passage in zip(own, told, strict=False):
+                            passages[at] = passage
         return passages
 
     def _on_tables(self, file: ServedPath, answer: Callable[[], T], returns: type[T]) -> Work[T]:
@@ -289,17 +312,22 @@ class ToolCall:
                 if isinstance(error, OverdueError) and seconds < share:
                     return None
                 advice = f". {_ADVICE[UnfinishedError]}" if isinstance(error, UnfinishedError) else ""
-                return f"{file.shown}: {str(error).removeprefix(f'{file.real}: ')}{advice}"
+                return str(error).removeprefix(f"{file.real}: ") + advice
 
+        failed: dict[str, list[str]] = {}
+        stopped_at = None
         with ThreadPoolExecutor(_FILES_AT_ONCE) as threads:
             for index, outcome in enumerate(threads.map(attempt, range(first, len(files))), first):
                 if outcome is None:
-                    return index
+                    stopped_at = index
+                    break
                 if isinstance(outcome, str):
-                    on_failure(outcome)
+                    failed.setdefault(outcome, []).append(files[index].shown)
                 else:
                     on_answer(index, files[index], *outcome)
-        return None
+        for cause, names in failed.items():
+            on_failure(f"{first_few(names, ', ')}: {cause}")
+        return stopped_at
 
 
 def _check_stored_view(view: View) -> None:

@@ -13,7 +13,7 @@ from unabridged.errors import AddressError, CursorError, InputError, UsageError
 from unabridged.mcp.replies import line
 from unabridged.mcp.searching import Passage, Question
 from unabridged.render.escape import comment
-from unabridged.store import Scope, Store, StoreEntry
+from unabridged.store import Scope, Status, Store, StoreEntry
 from unabridged.store.database import FILE_NAME, STAGING_PREFIX
 from unabridged.store.records import TRUSTED, Fragment
 from unabridged.store.search import Hit, unsearched_note
@@ -57,7 +57,8 @@ class ServedStore:
             remarks = [unsearched_note(results.unsearched)]
             if not (results.total or any(store.entries())):
                 remarks.append("the store has no files for this tenant and profile: tell the user")
-        return StoreHits(list(map(_passage, results.matches)), results.total, list(filter(None, remarks)))
+            passages = [_passage(store, hit) for hit in results.matches]
+        return StoreHits(passages, results.total, list(filter(None, remarks)))
 
     def holds(self, path: str) -> bool:
         with self._open() as store:
@@ -119,9 +120,16 @@ def _holds(fragment: Fragment, at: str) -> bool:
     return at == fragment.part or any(end == at or end.startswith((f"{at}+", f"{at}:")) for end in ends)
 
 
-def _passage(hit: Hit) -> Passage:
+def _is_ocr(store: Store, hit: Hit) -> bool:
+    entry = store.entry(hit.path) if hit.status is not Status.COMPLETE else None
+    fragment = next(islice(store.fragments(entry), hit.sequence, None), None) if entry else None
+    return bool(fragment and fragment.confidence is not None)
+
+
+def _passage(store: Store, hit: Hit) -> Passage:
+    tags = [hit.status, *["OCR"] * _is_ocr(store, hit), *["read by an older version"] * hit.outdated]
     place = hit.address if hit.address == hit.end_address else f"{hit.address} to {hit.end_address}"
-    head = [f"{hit.path}: {place} [{hit.status}{', read by an older version' * hit.outdated}]"]
+    head = [f"{hit.path}: {place} [{', '.join(tags)}]"]
     head += [f"under: {' > '.join(hit.headings)}"] * bool(hit.headings)
     head += (f"doubt: {doubt.address}: {doubt.cause}" for doubt in hit.doubts)
-    return Passage(hit.path, hit.sha256, hit.address, hit.end_address, head, hit.text)
+    return Passage(hit.path, hit.sha256, hit.address, hit.end_address, head, hit.text, hit.status is Status.PROVISIONAL)
