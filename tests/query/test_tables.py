@@ -4,6 +4,7 @@ import re
 from datetime import date
 from pathlib import Path
 
+import pandas
 import pytest
 
 import unabridged
@@ -191,7 +192,6 @@ def test_a_hidden_sheet_and_a_table_that_is_all_hidden_are_read_and_named():
 
 
 def test_the_manual_makes_a_data_frame():
-    pandas = pytest.importorskip("pandas")
     (table,) = text_tables('Item,Units\na,"(1,200)"\nb,-\nc,200\n', "a.csv")
     line = re.search(r"`(pandas\.DataFrame.*?)`", (Path(__file__).parents[2] / "docs/tables.md").read_text("utf-8"))[1]
     assert eval(line, {"pandas": pandas, "table": table})["Units"].sum() == -1000

@@ -56,7 +56,7 @@ def _add_list(commands: Commands) -> None:
 
 def _add_search(commands: Commands) -> None:
     summary = "find the passages that best answer a question"
-    examples = "'When are carriers paid?' --store kb", "'\"thirty days\"' --store kb --every-word --kind pdf --json"
+    examples = "'When are carriers paid?' --store kb", "'\"thirty days\"' --store kb --every-word --kind docx --json"
     parser = add_command(commands, "search", _search, summary, *examples)
     add = parser.add_argument
     add("query", metavar="QUERY", nargs="+", help='a question, or words and "quoted phrases"')
