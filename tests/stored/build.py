@@ -43,7 +43,9 @@ def fill(docs, store):
 def copy_as_if_from_root(store, root, target):
     """Nothing of this machine stays: no path, no file's stat, and no freed page."""
     with closing(sqlite3.connect(store / "store.sqlite", isolation_level=None)) as connection:
-        connection.execute("UPDATE files SET path = substr(path, ?), signature = ''", (len(os.fsencode(root)) + 1,))
+        for table in ("files", "feed_files"):
+            connection.execute(f"UPDATE {table} SET path = substr(path, ?)", (len(os.fsencode(root)) + 1,))
+        connection.execute("UPDATE files SET signature = ''")
         connection.execute("PRAGMA journal_mode = DELETE")
         connection.execute("PRAGMA page_size = 1024")
         connection.execute("VACUUM")

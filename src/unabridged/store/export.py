@@ -8,25 +8,22 @@ import math
 import os
 import re
 import time
-import uuid
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 import msgspec
 
-from unabridged.chunks import Chunk, Metadata
-from unabridged.chunks.chunk import PageBox
 from unabridged.coverage.tally import counted
 from unabridged.errors import DamagedError, UsageError
-from unabridged.model import Doubt, Omission
 from unabridged.render import schema
 from unabridged.render.json import dumps
-from unabridged.store.database import StoreError, encode_path
+from unabridged.store.chunks import chunk_records, escape_bytes, file_identity, file_name, origin
+from unabridged.store.database import StoreError
 from unabridged.store.records import FileReading, Fragment, ReaderId, Scope, Status, StoreEntry
 from unabridged.store.store import Store
 
@@ -78,13 +75,11 @@ class ExportedFile:
 
     @property
     def name(self) -> str:
-        return escape_bytes(os.path.basename(self.entry.path))
+        return file_name(self.entry.path)
 
     @property
     def identity(self) -> str:
-        """A digest that no other file has, in any scope, and that outlasts changes to its bytes."""
-        scope = self.store.scope
-        return hashlib.sha256(encode_path("\0".join([scope.tenant, scope.profile, self.entry.path]))).hexdigest()
+        return file_identity(self.store.scope, self.entry.path)
 
     def fragments(self) -> Iterator[Fragment]:
         count = characters = 0
@@ -128,11 +123,6 @@ class Selection:
         return f"{_count_phrase(taken, 'exported')}; {_count_phrase(left, 'left out')}"
 
 
-def escape_bytes(text: str) -> str:
-    """The text with each byte that is not UTF-8 as a hex escape, since strict parsers refuse a lone surrogate."""
-    return encode_path(text).decode(errors="backslashreplace")
-
-
 def _count_phrase(groups: dict[str, int], verb: str) -> str:
     return f"{counted(sum(groups.values()), 'files')} {verb}" + (f": {', '.join(groups)}" if groups else "")
 
@@ -142,48 +132,19 @@ def _damaged(store: Store, entry: StoreEntry) -> StoreError:
 
 
 def chunk_lines(file: ExportedFile) -> Iterator[str]:
-    """A file's chunks, one JSON object to a line.
-
-    Each gets a UUID, since a chunk's own id is unique only in its document, and some vector indexes take nothing else.
-    """
-    for fragment in file.fragments():
-        id = uuid.uuid5(uuid.NAMESPACE_URL, f"{file.identity}#{fragment.chunk_id}")
-        record = Chunk(str(id), fragment.text, _chunk_metadata(file, fragment)).to_dict()
-        record["metadata"] |= {"path": file.path, "chunk_id": fragment.chunk_id, "outdated": file.entry.outdated}
-        yield _line(record)
+    """A file's chunks, one JSON object to a line."""
+    return map(record_line, chunk_records(file.store.scope, file.entry, file.fragments()))
 
 
 def ndjson_lines(file: ExportedFile) -> Iterator[str]:
     """A file as a `document` record, its `fragment` records, and a `complete` record with the ledger."""
-    yield _line(_document_record(file))
+    yield record_line(_document_record(file))
     fragments = characters = 0
     for fragment in file.fragments():
         fragments += 1
         characters += len(fragment.text)
-        yield _line(_fragment_record(fragment))
-    yield _line({"type": "complete", "fragments": fragments, "characters": characters, "coverage": file.coverage})
-
-
-def _chunk_metadata(file: ExportedFile, fragment: Fragment) -> Metadata:
-    return Metadata(
-        source=file.name,
-        sha256=file.sha256,
-        kind=file.reading.kind,
-        headings=fragment.headings,
-        address=fragment.anchor,
-        end_address=fragment.end_anchor,
-        page=fragment.page,
-        end_page=fragment.end_page,
-        roles=fragment.roles,
-        origin=_origin(fragment),
-        confidence=fragment.confidence,
-        tokens=fragment.tokens,
-        coverage=file.reading.status.value,
-        omissions=tuple(msgspec.convert(found, Omission, from_attributes=True) for found in fragment.omissions),
-        doubts=tuple(msgspec.convert(found, Doubt, from_attributes=True) for found in fragment.doubts),
-        title=fragment.title,
-        boxes=tuple(PageBox(*box) for box in fragment.boxes),
-    )
+        yield record_line(_fragment_record(fragment))
+    yield record_line({"type": "complete", "fragments": fragments, "characters": characters, "coverage": file.coverage})
 
 
 def _document_record(file: ExportedFile) -> dict[str, object]:
@@ -216,7 +177,7 @@ def _fragment_record(fragment: Fragment) -> dict[str, object]:
         "level": fragment.level,
         "anchor": fragment.anchor,
         "end_anchor": fragment.end_anchor,
-        "origin": _origin(fragment),
+        "origin": origin(fragment),
         "doubts": fragment.doubts,
         "title": fragment.title,
         "boxes": [box._asdict() for box in fragment.boxes],
@@ -224,11 +185,7 @@ def _fragment_record(fragment: Fragment) -> dict[str, object]:
     }
 
 
-def _origin(fragment: Fragment) -> Literal["native", "ocr"]:
-    return "native" if fragment.confidence is None else "ocr"
-
-
-def _line(record: object) -> str:
+def record_line(record: object) -> str:
     # RFC 8259, 7 leaves these two as they are, and Python's `splitlines` and Java's `Scanner` end a line at them.
     return dumps(record).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n"
 

@@ -1,5 +1,6 @@
 """The store's tables, and the migrations that create them. A released migration is never edited."""
 
+import hashlib
 import sqlite3
 from collections.abc import Callable
 
@@ -82,8 +83,35 @@ CREATE TABLE languages (  -- in which a run of fragments is stemmed. An attachme
 -- A search reads these two from end to end, in place of the tables.
 CREATE INDEX readings_to_search ON readings (scope, id, status, kind);
 DROP INDEX files_by_reading;
-CREATE INDEX files_by_reading ON files (reading, state, status)
+CREATE INDEX files_by_reading ON files (reading, state, status);
+CREATE TABLE feed_files (
+    scope INTEGER NOT NULL,
+    path BLOB NOT NULL,
+    last INTEGER NOT NULL,  -- the position of its last chunk
+    first_fragment INTEGER NOT NULL,
+    fragments INTEGER NOT NULL,
+    PRIMARY KEY (scope, path),
+    UNIQUE (scope, last)
+) WITHOUT ROWID;
+CREATE TABLE feed_deletes (
+    scope INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    id BLOB NOT NULL UNIQUE,
+    PRIMARY KEY (scope, position)
+) WITHOUT ROWID;
+CREATE TABLE feed_writers (  -- who gave out the positions up to `last`
+    scope INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    token TEXT NOT NULL,  -- part of their cursors, so that one from another history is known
+    PRIMARY KEY (scope, last)
+) WITHOUT ROWID
 """
+TOKEN_BYTES = 6
+#: The files `f` that have chunks in an export, with their readings `r`.
+EXPORTED = (
+    "files f CROSS JOIN readings r ON r.id = f.reading"
+    " WHERE f.state = 'current' AND r.status IN ('complete', 'provisional', 'partial') AND r.fragments > 0"
+)
 #: Whether an older version made the reading of the file `f`.
 IS_OUTDATED = "EXISTS (SELECT 1 FROM outdated o WHERE o.reading = f.reading)"
 
@@ -93,12 +121,27 @@ def _create_tables(connection: sqlite3.Connection) -> None:
 
 
 def _to_version_2(connection: sqlite3.Connection) -> None:
-    """Marks all readings as outdated, and indexes their text again, since words are now cut otherwise, and stemmed."""
+    """Marks all readings as outdated, starts the feed, and indexes the text again, since words are now stemmed."""
     _run_all(connection, _VERSION_2)
     for (scope,) in connection.execute("SELECT id FROM scopes").fetchall():
         index = Index(connection, scope)
         index.create()
         index.rebuild()
+        _start_feed(connection, scope)
+
+
+def _start_feed(connection: sqlite3.Connection, scope: int) -> None:
+    """Lists the exported files. The token is their digest, since a read-only store is upgraded anew by each command."""
+    query = (
+        "SELECT f.scope, f.path, sum(r.fragments) OVER (ORDER BY f.path), r.first_fragment, r.fragments, r.checksum"
+        f" FROM {EXPORTED} AND f.scope = ? ORDER BY f.path"
+    )
+    digest, last = hashlib.blake2b(digest_size=TOKEN_BYTES), 0
+    for row in connection.execute(query, (scope,)):
+        connection.execute("INSERT INTO feed_files VALUES (?, ?, ?, ?, ?)", row[:-1])
+        digest.update(repr(row).encode())
+        last = row[2]
+    connection.execute("INSERT INTO feed_writers VALUES (?, ?, ?)", (scope, last, digest.hexdigest()))
 
 
 def _run_all(connection: sqlite3.Connection, statements: str) -> None:

@@ -18,7 +18,9 @@ from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.errors import DamagedError, InputError
 from unabridged.model import Reason, Unit
 from unabridged.store import export
+from unabridged.store.chunks import escape_bytes
 from unabridged.store.database import FILE_NAME, StoreError, decode_path, explained, for_reading
+from unabridged.store.feed import Feed
 from unabridged.store.index import Index
 from unabridged.store.records import TRUSTED, FileReading, Fragment, Status, VersionState
 
@@ -89,7 +91,7 @@ def verify(place: str | os.PathLike[str], tenant: str | None = None, profile: st
         path = path.parent
     is_store = os.path.exists(path / FILE_NAME)
     checked, faults = _verify_store(path, tenant, profile) if is_store else _verify_pages(path)
-    shown = [Finding(export.escape_bytes(found.path), export.escape_bytes(found.fault)) for found in faults]
+    shown = [Finding(escape_bytes(found.path), escape_bytes(found.fault)) for found in faults]
     return Verdict(VERSION, "store" if is_store else "pages", not faults, checked, shown)
 
 
@@ -172,7 +174,7 @@ def _verify_store(folder: Path, tenant: str | None, profile: str | None) -> tupl
             query = "SELECT id FROM scopes WHERE tenant = coalesce(?, tenant) AND profile = coalesce(?, profile)"
             for (scope,) in connection.execute(f"{query} ORDER BY tenant, profile", (tenant, profile)).fetchall():
                 checked += connection.execute("SELECT count(*) FROM files WHERE scope = ?", (scope,)).fetchone()[0]
-                faults += _file_faults(connection, scope)
+                faults += list(_file_faults(connection, scope)) or _feed_faults(connection, scope, own)
                 faults += (Finding(own, fault) for fault in _index_faults(connection, scope))
     except StoreError as error:
         faults.append(Finding(own, str(error).removesuffix(".")))
@@ -202,6 +204,11 @@ def _file_faults(connection: sqlite3.Connection, scope: int) -> Iterator[Finding
                 yield Finding(
                     decode_path(path), fault if state == VersionState.CURRENT else f"version {version}: {fault}"
                 )
+
+
+def _feed_faults(connection: sqlite3.Connection, scope: int, own: str) -> Iterator[Finding]:
+    """The feed is measured against the files, so this says something only where they are sound."""
+    return (Finding(path or own, fault) for path, fault in Feed(connection, scope).faults())
 
 
 class _ReadingRow(NamedTuple):

@@ -14,6 +14,7 @@ from unabridged.errors import UsageError
 from unabridged.render.phrases import first_few
 from unabridged.store import database, schema
 from unabridged.store.database import StoreError, encode_path, explained
+from unabridged.store.feed import Feed
 from unabridged.store.index import Index, Terms
 from unabridged.store.records import TRUSTED, FileReading, FileRecord, Scope, Status, StoreEntry, VersionState
 from unabridged.store.staging import Staging
@@ -177,6 +178,7 @@ class _Tables:
         self._run = connection.execute
         self._scope = scope
         self._index = Index(connection, scope)
+        self._feed = Feed(connection, scope)
 
     def put_reading(self, sha256: str, key: str, reading: FileReading, staged: Staging | None, wins_ties: bool) -> None:
         """Store a reading and its fragments. If another run has stored these bytes, the better status stays."""
@@ -185,6 +187,8 @@ class _Tables:
             number, status = old
             if _RANK[reading.status] - wins_ties >= _RANK[status]:
                 return
+            for path in self._feed.paths_of(number):
+                self._feed.withdraw(path)
             self._drop_fragments(number)
             self._run("DELETE FROM outdated WHERE reading = ?", (number,))
         else:
@@ -206,6 +210,8 @@ class _Tables:
         columns, slots = ", ".join(values), ", ".join("?" * len(values))
         if old:
             self._run(f"UPDATE readings SET ({columns}) = ({slots}) WHERE id = ?", (*values.values(), number))
+            for path in self._feed.paths_of(number):
+                self._feed.update(path)
         else:
             statement = f"INSERT INTO readings (id, scope, sha256, key, {columns}) VALUES (?, ?, ?, ?, {slots})"
             self._run(statement, (number, self._scope, sha256, key, *values.values()))
@@ -251,10 +257,12 @@ class _Tables:
         # An update or an upsert would open a statement journal, at which FTS5 writes out a segment for each document.
         self._run("DELETE FROM files WHERE scope = ? AND path = ? AND version = ?", (*where, version))
         self._run(f"INSERT INTO files {columns} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+        self._feed.update(file.path)
 
     def retire(self, path: str, version: int) -> None:
         statement = "UPDATE files SET state = ? WHERE scope = ? AND path = ? AND version = ? AND state = ?"
         self._run(statement, (VersionState.RETIRED, self._scope, encode_path(path), version, VersionState.CURRENT))
+        self._feed.update(path)
 
     def erase(self, entry: StoreEntry, reason: str) -> None:
         """Mark one version as excluded, and delete the readings of its bytes unless another file uses them."""
@@ -263,6 +271,7 @@ class _Tables:
             " WHERE scope = ? AND path = ? AND version = ? AND sha256 = ?",
             (Status.EXCLUDED, reason, self._scope, encode_path(entry.path), entry.version, entry.sha256),
         )
+        self._feed.update(entry.path)
         unused = (
             "SELECT id FROM readings r WHERE scope = ? AND sha256 = ?"
             " AND NOT EXISTS (SELECT 1 FROM files WHERE reading = r.id)"
