@@ -47,7 +47,7 @@ def add_commands(commands: Commands) -> None:
     add_numbers(add)
     add_ocr(add)
     _add_reading(add)
-    _add_running(parser, "60, and longer by the page for OCR", "4G")
+    _add_running(parser, "60 and 5 more for each MiB. OCR adds to either by the page", "4G")
 
 
 def add_store_commands(subcommands: Commands) -> None:

@@ -52,14 +52,15 @@ def ingest(
     all: bool = False,
     numbers: NumberMode = "exact",
     jobs: int | None = None,
-    timeout: float = SECONDS,
+    timeout: float | None = None,
     memory: int = MEMORY_BYTES,
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Summary:
     """Read files and folders into the store in the folder `store`, which is made if need be.
 
-    `timeout` is in seconds and `memory` in bytes, both for one file. Ctrl+C raises `Interrupted`.
+    `timeout` is in seconds and `memory` in bytes, both for one file. Without a `timeout`, a file gets 60 seconds and 5
+    more for each MiB. Ctrl+C raises `Interrupted`.
     `prune` refuses a folder that looks like an empty mount point, unless `force` is given.
     """
     roots = roots_of(_listed(paths), prune)
@@ -84,7 +85,8 @@ def ingest(
     )
     scope = Scope(tenant, profile)
     with session(store, scope, readers, create=True, jobs=jobs, scheduler=scheduler, progress=progress) as running:
-        run = Run(running, roots, rules, Job(recipe, password or None, timeout, memory), readers)
+        job = Job(recipe, password or None, timeout or SECONDS, memory, grows=timeout is None)
+        run = Run(running, roots, rules, job, readers)
         if prune and not force:
             run.check_mounted()
         if progress:

@@ -6,11 +6,18 @@ from dataclasses import dataclass, field
 from typing import IO, Protocol
 
 from unabridged.errors import UnabridgedError
-from unabridged.limits import GIB
+from unabridged.limits import GIB, MIB
 from unabridged.store.records import FileReading, Fragment, Recipe
 
 SECONDS = 60.0
+#: A CSV file of short cells, which is among the slowest for its size, takes about one.
+_SECONDS_PER_MIB = 5.0
 MEMORY_BYTES = 4 * GIB
+
+
+def default_seconds(size: int) -> float:
+    """The time for a file of so many bytes, unless the user gives one."""
+    return SECONDS + _SECONDS_PER_MIB * (size // MIB)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +38,8 @@ class Job:
     password: str | None = field(default=None, repr=False)
     seconds: float = SECONDS
     memory_bytes: int = MEMORY_BYTES
+    #: Whether the deadline grows as the text outgrows the file, which a compressed file's does. The user's does not.
+    grows: bool = False
 
 
 #: Takes one validated page of fragments. An exception from it, such as a full disk, ends the job and is passed on.

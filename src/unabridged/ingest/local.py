@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from unabridged.ingest.extraction import BLOCK_BYTES, Request, extract
-from unabridged.ingest.jobs import Capture, Job, Stage
+from unabridged.ingest.jobs import Capture, Job, Stage, default_seconds
 from unabridged.ingest.protocol import MESSAGE_BYTES, Failed, Receiver, encode
 from unabridged.limits import MIB, Limits
 from unabridged.store.records import Fault, FileReading
@@ -65,7 +65,7 @@ class LocalRunner:
     ) -> FileReading:
         with self._pool.lease(stop, max_growth=min(_LEFTOVER_BYTES, job.memory_bytes // 2)) as worker:
             request = Request(capture.name, capture.size, job, worker.growth())
-            worker.deadline = deadline = _FileDeadline(job)
+            worker.deadline = deadline = _FileDeadline(job, capture.size)
             try:
                 worker.start(partial(extract, self._readers, request), job.memory_bytes, request.leftover_bytes)
                 with suppress(ConnectionError):  # a worker that fails while it is sent the bytes may have said why
@@ -79,16 +79,27 @@ class LocalRunner:
 
 
 class _FileDeadline(Deadline):
-    """The time for one file. OCR extends it, and the host's own work does not count."""
+    """The time for one file. OCR and much text extend it, and the host's own work does not count."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, size: int) -> None:
         super().__init__(job.seconds)
-        self._job = job
+        self._job, self._size = job, size
+        self._limits = Limits(**dict(job.recipe.limits))
+        #: The time that the job and the text so far are worth, without OCR.
+        self._for_text = job.seconds
+
+    def extend_for_text(self, characters: int) -> None:
+        """Allow as much as for a file the size of the text so far. A reader that repeats itself is still stopped."""
+        size = min(characters, self._size * self._limits.expansion)
+        more = self._job.seconds * default_seconds(size) / default_seconds(self._size) - self._for_text
+        if self._job.grows and more > 0:
+            self._for_text += more
+            self.seconds += more
+            self.end += more
 
     def extend_for_ocr(self) -> None:
         """Allow for one more run. Time that quick pages leave over is saved only up to what one page may take."""
-        longest = Limits(**dict(self._job.recipe.limits)).ocr_seconds
-        end = min(self.end + _OCR_SECONDS, time.monotonic() + self._job.seconds + longest)
+        end = min(self.end + _OCR_SECONDS, time.monotonic() + self._for_text + self._limits.ocr_seconds)
         self.seconds += end - self.end
         self.end = end
 
@@ -111,6 +122,7 @@ def _receive(
                 forward(message)
         if receiver.reading:
             return receiver.reading
+        deadline.extend_for_text(receiver.characters)
         if ocr_runs < receiver.ocr_runs <= most_ocr_runs:
             deadline.extend_for_ocr()
 

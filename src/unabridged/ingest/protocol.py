@@ -125,13 +125,15 @@ class Receiver:
         self.reading: FileReading | None = None
         #: How many runs of OCR the worker has begun.
         self.ocr_runs = 0
+        #: How many characters the fragments have had so far.
+        self.characters = 0
         self._recipe = recipe
         self._stage = stage
         self._known: dict[str, Any] = {}
         self._before: type | None = None
         self._last: Fragment | None = None
         self._lists = LedgerLists()
-        self._fragments = self._characters = self._bytes = self._ledger_bytes = 0
+        self._fragments = self._bytes = self._ledger_bytes = 0
 
     def take(self, data: bytes) -> None:
         """Take the next message. One that breaks the protocol gives a failed reading, and only `stage` raises."""
@@ -192,7 +194,7 @@ class Receiver:
         for fragment in fragments:
             _check_fragment(fragment, self._last)
             self._last = fragment
-            self._characters += len(fragment.text)
+            self.characters += len(fragment.text)
         self._fragments += len(fragments)
         self._bytes += size
         Limits(**dict(self._recipe.limits)).check("unpacked_bytes", self._bytes, "the size in bytes of its text")
@@ -207,7 +209,7 @@ class Receiver:
         self._lists.doubts += lists.doubts
 
     def _close(self, closed: Closed, size: int) -> None:
-        said, seen = (closed.fragments, closed.characters), (self._fragments, self._characters)
+        said, seen = (closed.fragments, closed.characters), (self._fragments, self.characters)
         _require(
             said == seen, f"{seen[0]:,} fragments of {seen[1]:,} characters, but counted {said[0]:,} of {said[1]:,}"
         )
@@ -220,7 +222,7 @@ class Receiver:
             metadata=closed.metadata,
             coverage=coverage,
             fragments=self._fragments,
-            characters=self._characters,
+            characters=self.characters,
             remedies=closed.remedies,
             **self._known,
         )

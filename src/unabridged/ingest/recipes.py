@@ -8,7 +8,7 @@ from msgspec.structs import replace as changed
 
 from unabridged.errors import Option, Remedy
 from unabridged.ingest import outcomes
-from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
+from unabridged.ingest.jobs import MEMORY_BYTES, Job, default_seconds
 from unabridged.kinds import TEXT_KINDS, by_suffix
 from unabridged.limits import MIB, Limits
 from unabridged.ocr.engines import engine_version, install_commands
@@ -33,8 +33,9 @@ class Attempt(Struct, frozen=True):
     cause: str = ""
 
     @classmethod
-    def of(cls, reading: FileReading) -> "Attempt":
-        return cls(reading.recipe, reading.seconds or SECONDS, reading.memory_bytes or MEMORY_BYTES, reading.failure)
+    def of(cls, reading: FileReading, size: int) -> "Attempt":
+        seconds = reading.seconds or default_seconds(size)
+        return cls(reading.recipe, seconds, reading.memory_bytes or MEMORY_BYTES, reading.failure)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,10 +63,10 @@ class Step:
 
 
 def next_steps(
-    reading: FileReading, attempts: Sequence[Attempt], suffix: str, readers: Roster, given: RetryOptions
+    reading: FileReading, attempts: Sequence[Attempt], suffix: str, size: int, readers: Roster, given: RetryOptions
 ) -> Iterator[Step]:
     """The untried recipes, the most promising first. `attempts` starts with that of the run."""
-    own = Attempt.of(reading)
+    own = Attempt.of(reading, size)
     # How each job last failed. One that lacked a password has not really been tried.
     tried = {_job(attempt): attempt.failure for attempt in attempts}
     with_engine = (
@@ -78,8 +79,8 @@ def next_steps(
     remedies = outcomes.remedies(reading)
     steps = [
         # A recipe that ran out of something deserves more of it before it is given up.
-        *_with_more_resources(attempts[-1], attempts[0], outcomes.remedies_for(attempts[-1].failure), given),
-        *_with_more_resources(own, attempts[0], remedies, given),
+        *_with_more_resources(attempts[-1], attempts[0], outcomes.remedies_for(attempts[-1].failure), size, given),
+        *_with_more_resources(own, attempts[0], remedies, size, given),
         *_with_encoding(own, reading, suffix, remedies, given),
         *_with_ocr(own, remedies, given),
         *_other_readers(own, reading, attempts[0].recipe, readers),
@@ -108,19 +109,19 @@ def _job(attempt: Attempt, **recipe: object) -> Job:
 
 
 def _with_more_resources(
-    attempt: Attempt, first: Attempt, remedies: Sequence[Remedy], given: RetryOptions
+    attempt: Attempt, first: Attempt, remedies: Sequence[Remedy], size: int, given: RetryOptions
 ) -> Iterator[Step]:
     fault = attempt.failure.fault if attempt.failure else None
     if fault is Fault.OVERDUE:
-        levels = [given.seconds] if given.seconds else _levels(SECONDS, first.seconds, _TIME_FACTOR)
+        levels = [given.seconds] if given.seconds else _levels(default_seconds(size), first.seconds, _TIME_FACTOR)
         if seconds := next((level for level in levels if level > attempt.seconds), None):
             yield Step("timeout", f"allow it {seconds:g} s", replace(_job(attempt), seconds=seconds))
     if fault is Fault.MEMORY:
         levels = (
             [given.memory_bytes] if given.memory_bytes else _levels(MEMORY_BYTES, first.memory_bytes, _MEMORY_FACTOR)
         )
-        if size := next((int(level) for level in levels if level > attempt.memory_bytes), None):
-            yield Step("memory", f"allow it {size // MIB:,} MiB", replace(_job(attempt), memory_bytes=size))
+        if cap := next((int(level) for level in levels if level > attempt.memory_bytes), None):
+            yield Step("memory", f"allow it {cap // MIB:,} MiB", replace(_job(attempt), memory_bytes=cap))
     for remedy in remedies:
         if remedy.option is Option.LIMIT and remedy.value in Limits.__dataclass_fields__:
             yield from _higher_limit(attempt, remedy.value, remedy.needed, given)

@@ -78,7 +78,7 @@ def item_of(store: Store, entry: StoreEntry, readers: Roster) -> Item:
 
 
 def _attempts(store: Store, entry: StoreEntry, reading: FileReading) -> list[Attempt]:
-    return [_ATTEMPT.decode(outcome) for outcome in store.tries(entry).values()] or [Attempt.of(reading)]
+    return [_ATTEMPT.decode(outcome) for outcome in store.tries(entry).values()] or [Attempt.of(reading, entry.size)]
 
 
 def _steps(
@@ -90,7 +90,7 @@ def _steps(
     except UsageError:
         return [Step("reader", f"make the reader {reading.recipe.reader} available again; it is never replaced", None)]
     suffix = os.path.splitext(reading_name(entry.path))[1][1:]
-    return list(recipes.next_steps(reading, attempts, suffix, readers, given))
+    return list(recipes.next_steps(reading, attempts, suffix, entry.size, readers, given))
 
 
 @dataclass(slots=True)
@@ -148,7 +148,7 @@ class Retry:
     def _try(self, case: _Case, step: Step) -> Completion:
         """Run one recipe, in a worker thread. Any of the case's files will do, if it still has the same bytes."""
         assert step.job is not None
-        job = replace(step.job, password=self._given.password)
+        job = replace(step.job, password=self._given.password, grows=self._given.seconds is None)
         for entry in case.entries:
             no_larger = Limits(file_bytes=entry.size)
             with suppress(UncapturedError), captured(entry.path, no_larger, self._session.cancelled) as (capture, _):

@@ -6,6 +6,7 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import groupby, islice
 
@@ -15,7 +16,7 @@ from unabridged.detect import credentials
 from unabridged.errors import UsageError
 from unabridged.ingest import outcomes
 from unabridged.ingest.capture import UncapturedError, captured, reading_name, signature_of
-from unabridged.ingest.jobs import Capture, Job
+from unabridged.ingest.jobs import Capture, Job, default_seconds
 from unabridged.ingest.rules import CREDENTIALS, Rules
 from unabridged.ingest.session import Completion, KeyedLock, RunSession
 from unabridged.ingest.walk import Excluded, File, Folder, Unreadable, lies_under, outermost, walk
@@ -168,10 +169,13 @@ class Run:
         known = _entry_for(file, key, status) if status else None
         if known and not self._deserves_another_try(known):
             return partial(self._link, file, key, known.status, entry)
-        reading, staged = self._session.extract(file.path, capture, self._job)
+        reading, staged = self._session.extract(file.path, capture, self._job_for(capture.size))
         if outcomes.wants_password(reading):
             self._password_tried.add((capture.sha256, key))
         return partial(self._commit, file, key, reading, staged, known, entry)
+
+    def _job_for(self, size: int) -> Job:
+        return replace(self._job, seconds=default_seconds(size)) if self._job.grows else self._job
 
     def _deserves_another_try(self, entry: StoreEntry) -> bool:
         """Whether this run has the password, time or memory that an earlier reading lacked."""
@@ -181,7 +185,7 @@ class Run:
             return (entry.sha256, entry.key) not in self._password_tried
         fault = reading.failure and reading.failure.fault
         if fault is Fault.OVERDUE:
-            return self._job.seconds > reading.seconds
+            return self._job_for(entry.size).seconds > reading.seconds
         return fault is Fault.MEMORY and self._job.memory_bytes > reading.memory_bytes
 
     def _link(self, file: FileRecord, key: str, status: Status, entry: StoreEntry | None) -> None:
