@@ -43,6 +43,29 @@ class InputError(UnabridgedError):
     """There is nothing to read: the file is missing, empty, a folder, or may not be opened."""
 
 
+class RemoteFailure(StrEnum):
+    """Why a URL could not be read."""
+
+    GONE = "gone"  # the server says that there is no such file; every other failure leaves that open
+    DENIED = "denied"
+    SERVER = "server"
+    UNREACHABLE = "unreachable"
+    TIMEOUT = "timeout"
+    CUT_SHORT = "cut_short"
+    CHANGED = "changed"
+    OTHER = "other"
+
+
+class RemoteError(InputError):
+    """A URL could not be listed or downloaded. `failure` says why."""
+
+    def __init__(
+        self, *args: object, failure: RemoteFailure = RemoteFailure.OTHER, remedy: Remedy | None = None
+    ) -> None:
+        super().__init__(*args, remedy=remedy)
+        self.failure = failure
+
+
 class UnsupportedError(UnabridgedError):
     """The bytes are of a kind that has no reader."""
 

@@ -58,6 +58,8 @@ class Limits:
     query_rows: int = 100_000
     #: The memory in which a query sorts and groups, beside that of its tables; and that of its result.
     query_bytes: int = 256 * MIB
+    #: The time for a server to answer a request for a URL, and then to send each 64 KiB.
+    network_seconds: int = 30
 
     def check(self, name: str, found: int, what: str) -> None:
         """Refuse when `found` is past the limit called `name`. `what` says what was measured."""
