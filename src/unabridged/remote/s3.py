@@ -1,4 +1,4 @@
-"""Objects in S3. Requests go through s3fs's client, since its own listing is not paged and its paths are not literal."""
+"""Objects in S3. Requests go through s3fs's client, since its listing is not paged and its paths are not literal."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

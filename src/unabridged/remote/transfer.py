@@ -28,7 +28,7 @@ def stat(url: str, *, limits: Limits = DEFAULTS, storage_options: StorageOptions
 
 
 def listing(url: str, *, limits: Limits = DEFAULTS, storage_options: StorageOptions | None = None) -> Iterator[Entry]:
-    """The file at a URL, or all those under it at any depth, fetched a page at a time. Where there is none, it is gone."""
+    """The file at a URL, or all those under it at any depth, a page at a time. Where there is none, it is gone."""
     with failures.translated(limits.network_seconds):
         parsed = Url.parse(url)
         yield from _storage(parsed, storage_options, limits).listing(parsed)

@@ -11,7 +11,7 @@ _PROTOCOL = r"[A-Za-z][A-Za-z0-9+.-]+"  # one letter is a drive
 _START = re.compile(rf"(?:{_PROTOCOL}::)*{_PROTOCOL}://")
 #: Protocols in which what stands before an "@" is a repository, and no login.
 _NO_LOGIN = ("git", "github")
-#: A login ends at the host's "@". A password that was not escaped may hold a "/", which shows since no port is before it.
+#: A login ends at the host's "@". An unescaped password may hold a "/", which shows since no port is before it.
 _LOGIN = re.compile(r"([^/?#]*)@|(?!arn:)([^/?#:@\[]+:(?!\d*(?:[/?#]|$))[^@]*)@")
 
 _SECRET = re.compile(

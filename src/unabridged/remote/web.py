@@ -30,7 +30,7 @@ from unabridged.remote.urls import WEB, Url
 
 _MAX_REDIRECTS = 10
 _REDIRECTS = (301, 302, 303, 307, 308)
-#: The options that say how to reach a server. Any other may be a credential, and goes only to the server that was named.
+#: The options that say how to reach a server. Any other may be a credential, and goes only to the named server.
 _ROUTE_OPTIONS = ("ssl", "proxy", "proxy_auth", "proxy_headers", "trust_env")
 #: The kinds of text that their bytes alone may not tell.
 _SUFFIXES = {
