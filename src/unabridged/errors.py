@@ -102,7 +102,7 @@ class QueryError(UsageError):
 
 
 class CursorError(UsageError):
-    """The cursor is malformed, or was made for other bytes or other options."""
+    """The cursor is malformed, or was made for other bytes, other options or another store."""
 
 
 class CursorViewError(CursorError):

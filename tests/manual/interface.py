@@ -26,7 +26,7 @@ OTHERS = {
 MADE_BY_CALLERS = {"Config", "Count", "Format", "Limits", "Omission", "Options", "Reader", "Scope"}
 #: The manual shows the members of these, which a caller is handed, though it may not name the class.
 HANDED_OUT = {
-    "Doubt", "Invented", "Item", "Metadata", "Missing", "Omission", "Reason", "Role", "Roster", "Share",
+    "Change", "Doubt", "Invented", "Item", "Metadata", "Missing", "Omission", "Reason", "Role", "Roster", "Share",
     "Status", "StoreEntry", "Summary", "Unit",
 }  # fmt: skip
 

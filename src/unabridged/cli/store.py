@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from unabridged.cli import ingest
+from unabridged.cli import changes, ingest
 from unabridged.cli.arguments import Commands, add_command, add_group
 from unabridged.cli.output import DONE, NEGATIVE, json_list, report, shown, write
 from unabridged.cli.store_scope import add_scope, open_store, report_empty_scope, report_outdated
@@ -41,6 +41,7 @@ def add_commands(commands: Commands) -> None:
     _add_search(subcommands)
     ingest.add_store_commands(subcommands)
     _add_export(subcommands)
+    changes.add_commands(subcommands)
     _add_verify(subcommands)
 
 

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -14,6 +14,7 @@ from unabridged.errors import UsageError
 from unabridged.retrieval import question
 from unabridged.retrieval.filters import Filter, OneOrMore
 from unabridged.store import database, schema
+from unabridged.store.changes import START, Change, FeedReader
 from unabridged.store.database import decode_path, encode_path, explained
 from unabridged.store.records import TRUSTED, FileReading, Fragment, ReaderId, Scope, Status, StoreEntry, VersionState
 from unabridged.store.writer import Writer
@@ -131,16 +132,21 @@ class Store:
         with explained(self.folder):
             return _READING.decode(rows[0][0]) if rows else None
 
-    def fragments(self, entry: StoreEntry) -> Iterator[Fragment]:
+    def fragments(self, entry: StoreEntry, start: int = 0) -> Iterator[Fragment]:
         query = (
             f"SELECT g.record, g.text FROM readings r, fragments g WHERE {_NAMED} AND g.id >= r.first_fragment + ?"
             f" AND g.id < r.first_fragment + r.fragments ORDER BY g.id LIMIT {_PAGE_ROWS}"
         )
-        done = 0
+        done = start
         with self.snapshot(), explained(self.folder):
             while rows := self._rows(tuple[str, str], query, entry.sha256, entry.key, done):
                 yield from (msgspec.structs.replace(_FRAGMENT.decode(record), text=text) for record, text in rows)
                 done += _PAGE_ROWS
+
+    def changes(self, since: str = START) -> Generator[Change, None, None]:
+        """The chunks to upsert and to delete since a cursor, in the order of commits, from one snapshot."""
+        with self.snapshot():
+            yield from FeedReader(self.scope, self._rows, self.entry, self.fragments).since(str(since))
 
     def tries(self, entry: StoreEntry) -> dict[str, str]:
         """The outcome of each recipe that was tried on the entry's bytes, by its name."""
