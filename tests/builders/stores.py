@@ -7,7 +7,7 @@ from unabridged.store.records import Failure, Fault, FileReading, FileRecord, Fr
 #: For a store with one scope.
 BACK_TO_FORMAT_1 = """
 DROP TABLE outdated; DROP TABLE mounts; DROP TABLE languages; DROP TABLE stems_1; DROP INDEX readings_to_search;
-DROP TABLE feed_files; DROP TABLE feed_deletes; DROP TABLE feed_writers;
+DROP TABLE feed_files; DROP TABLE feed_deletes; DROP TABLE feed_writers; DROP TABLE erasures;
 DROP INDEX files_by_reading; CREATE INDEX files_by_reading ON files (reading); PRAGMA user_version = 1
 """
 

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 import pytest
 
 from unabridged.errors import UsageError
-from unabridged.store import Scope, Status, Store, StoreError, index, writer
+from unabridged.store import Scope, Status, Store, index, writer
 from unabridged.store.records import BACKLOG, FileReading, FileRecord, Recipe
 
 from builders.stores import contents, file_record, fragments, put, staged_reading
@@ -135,8 +135,8 @@ def test_nothing_crosses_a_scope(store, folder, scope):
         assert (other.reading(entry), list(other.fragments(entry))) == (None, [])
         assert other.status_of(entry.sha256, "key") is None
         other.writer.put(file_record("/copy", "pallets"), "key")
-        with pytest.raises(StoreError, match="no reading"):
-            other.writer.commit()
+        other.writer.commit()
+        assert (other.entry("/copy").status, other.entry("/copy").key) == (Status.FAILED, None)
     assert store.search("pallets") == before
 
 

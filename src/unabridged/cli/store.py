@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from unabridged.cli import changes, ingest
 from unabridged.cli.arguments import Commands, add_command, add_group
 from unabridged.cli.output import DONE, NEGATIVE, json_list, report, shown, write
+from unabridged.cli.store_purge import add_purge
 from unabridged.cli.store_scope import add_scope, open_store, report_empty_scope, report_outdated
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def add_commands(commands: Commands) -> None:
     _add_export(subcommands)
     changes.add_commands(subcommands)
     _add_verify(subcommands)
+    add_purge(subcommands)
 
 
 def _add_list(commands: Commands) -> None:

@@ -3,6 +3,7 @@
 import errno
 import os
 import sqlite3
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,7 +15,9 @@ import msgspec
 
 from unabridged.errors import UnabridgedError
 from unabridged.store import schema
-from unabridged.store.index import Index
+
+if sys.platform != "win32":
+    import fcntl
 
 FILE_NAME = "store.sqlite"
 STAGING_PREFIX = ".staging-"
@@ -102,27 +105,27 @@ def for_writing(folder: Path, create: bool = False) -> sqlite3.Connection:
         if version < len(schema.MIGRATIONS):
             _migrate(connection, folder)
             _sync(folder)
-        _clear_staging(folder)
+        clear_staging(folder, _STALE_STAGING_SECONDS)
         exits.pop_all()
     return connection
 
 
-def for_reading(folder: Path) -> sqlite3.Connection:
-    """Open the store read-only. An older one is upgraded first, in a temporary copy if it can't be written to."""
+def for_reading(folder: Path, upgrade: bool = True) -> sqlite3.Connection:
+    """Open the store read-only. An older one is upgraded: in a temporary copy if read-only, or without `upgrade`."""
     if not (folder / FILE_NAME).is_file():
         raise _no_store(folder)
     try:
-        return _reader(folder, "mode=rw")
+        return _reader(folder, "mode=rw", upgrade)
     except sqlite3.OperationalError as error:
         # "Write-Ahead Logging", 5: where the log's index can't be made, as in a read-only folder or on a full disk,
         # the file opens only as immutable. That ignores the log, which must therefore be empty.
         log = folder / f"{FILE_NAME}-wal"
         if code_of(error) not in _CANNOT_WRITE or (log.exists() and log.stat().st_size):
             raise
-        return _reader(folder, "immutable=1")
+        return _reader(folder, "immutable=1", upgrade)
 
 
-def _reader(folder: Path, parameters: str) -> sqlite3.Connection:
+def _reader(folder: Path, parameters: str, upgrade: bool) -> sqlite3.Connection:
     with ExitStack() as exits:
         connection = _connect(folder, parameters, _READ_TIMEOUT_SECONDS)
         exits.callback(connection.close)
@@ -130,6 +133,8 @@ def _reader(folder: Path, parameters: str) -> sqlite3.Connection:
         if not (version := _version(connection, folder)):
             raise _no_store(folder)
         if version < len(schema.MIGRATIONS):
+            if not upgrade:
+                return _upgraded_copy(connection, folder)
             try:
                 for_writing(folder).close()
             except sqlite3.OperationalError as error:
@@ -152,15 +157,51 @@ def _upgraded_copy(original: sqlite3.Connection, folder: Path) -> sqlite3.Connec
     return copy
 
 
-def compact(connection: sqlite3.Connection, scope: int) -> None:
-    """Rewrite the index, the file and the log, each of which would otherwise keep traces of deleted text."""
-    index = Index(connection, scope)
-    if index.has_strays():
-        with transaction(connection):
-            index.rebuild()
-    merges = (f"INSERT INTO {table} ({table}) VALUES ('optimize')" for table in index.tables)
-    for statement in (*merges, "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
-        _execute_retrying(connection, statement)
+def vacuum(connection: sqlite3.Connection) -> None:
+    """Write the file anew from its live rows, without its free pages or the slack inside pages."""
+    _execute_retrying(connection, "VACUUM")
+
+
+def empty_log(connection: sqlite3.Connection, wait_seconds: float) -> bool:
+    """Move the log into the file, and cut it to nothing. False if it is in use for longer than the wait."""
+    deadline = time.monotonic() + wait_seconds
+    # A checkpoint that is blocked raises nothing: it says so in its first column.
+    while connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_BUSY_SECONDS)
+    return True
+
+
+def size_of(folder: Path) -> int:
+    """The bytes of the store's file and its log."""
+    size = 0
+    for name in (FILE_NAME, f"{FILE_NAME}-wal"):
+        with suppress(OSError):
+            size += (folder / name).stat().st_size
+    return size
+
+
+def announce_run(folder: Path) -> ExitStack:
+    """Take a shared lock on the folder, which `has_runs` sees until it is closed or the process ends."""
+    exits = ExitStack()
+    if sys.platform != "win32":
+        with suppress(OSError):
+            exits.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+    return exits
+
+
+def has_runs(folder: Path) -> bool:
+    """Whether a run is writing to the store. Windows and some mounts can't lock a folder, and so can't tell."""
+    if sys.platform != "win32":
+        with suppress(OSError), ExitStack() as exits:
+            exits.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+    return False
 
 
 @contextmanager
@@ -244,11 +285,11 @@ def _sync(folder: Path) -> None:
             os.close(descriptor)
 
 
-def _clear_staging(folder: Path) -> None:
+def clear_staging(folder: Path, age_seconds: float) -> None:
     """Delete the staging files of dead runs. Without O_TMPFILE, a live run's has a name only for an instant."""
     for path in folder.glob(f"{STAGING_PREFIX}*"):
         with suppress(OSError):
-            if time.time() - path.stat().st_mtime > _STALE_STAGING_SECONDS:
+            if time.time() - path.stat().st_mtime >= age_seconds:
                 path.unlink()
 
 

@@ -15,6 +15,8 @@ from unabridged.retrieval.tokenizer import FTS_OPTIONS, indexed
 
 _PAGE_ROWS = 256
 _REMEMBERED_CHARACTERS = 300_000
+#: Each `optimize` adds levels to an index. SQLite 3.40 sets no bound, and takes 2,000 of them for damage.
+_MAX_LEVELS = 120
 Language = Annotated[str, msgspec.Meta(pattern=f"^(?:{'|'.join(languages.STOP_WORDS)})$")]
 
 
@@ -126,6 +128,26 @@ class Index:
         """Whether it has rows that lead to no fragment."""
         query = f"SELECT (SELECT count(*) FROM {self.words}) <> total(fragments) FROM readings WHERE scope = ?"
         return bool(self._run(query, (self._scope,)).fetchone()[0])
+
+    def scrub(self) -> None:
+        """Rid the indexes of the words of deleted rows, which FTS5 keeps in old segments and in delete markers.
+
+        A merge drops the markers only if it writes the oldest segment, which is certain when it adds a level.
+        """
+        if self.has_strays() or not all(map(self._merges_into_new_level, self.tables)):
+            self.rebuild()
+
+    def _merges_into_new_level(self, table: str) -> bool:
+        before = self._levels(table)
+        if before >= _MAX_LEVELS:
+            return False
+        self._run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+        return self._levels(table) > before
+
+    def _levels(self, table: str) -> int:
+        """The number of levels, if under 128. In FTS5's structure record, it is the varint after a 4-byte cookie."""
+        row = self._run(f"SELECT substr(CAST(block AS BLOB), 5, 1) FROM {table}_data WHERE id = 10").fetchone()
+        return row[0][0] if row and row[0] else _MAX_LEVELS
 
     def rebuild(self) -> None:
         """Index all of the scope's text anew."""

@@ -84,6 +84,12 @@ CREATE TABLE languages (  -- in which a run of fragments is stemmed. An attachme
 CREATE INDEX readings_to_search ON readings (scope, id, status, kind);
 DROP INDEX files_by_reading;
 CREATE INDEX files_by_reading ON files (reading, state, status);
+CREATE TABLE erasures (  -- deletions whose traces are yet to be removed, or to be reported as removed
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    scope INTEGER NOT NULL,
+    tag INTEGER,  -- CRC-32 of a path that a purge named
+    step INTEGER NOT NULL
+);
 CREATE TABLE feed_files (
     scope INTEGER NOT NULL,
     path BLOB NOT NULL,

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -16,10 +16,12 @@ from unabridged.retrieval.filters import Filter, OneOrMore
 from unabridged.store import database, schema
 from unabridged.store.changes import START, Change, FeedReader
 from unabridged.store.database import decode_path, encode_path, explained
+from unabridged.store.paths import spans
 from unabridged.store.records import TRUSTED, FileReading, Fragment, ReaderId, Scope, Status, StoreEntry, VersionState
 from unabridged.store.writer import Writer
 
 if TYPE_CHECKING:
+    from unabridged.store.purge import PurgeReport
     from unabridged.store.search import Results
 
 _PAGE_ROWS = 256
@@ -37,6 +39,7 @@ _ENTRIES = (
 _CURRENT = f"AND f.state NOT IN ('{VersionState.SUPERSEDED}', '{VersionState.RETIRED}')"
 _NAMED = "r.scope = ? AND r.sha256 = ? AND r.key = ?"
 _Text = str | None
+_Path = str | os.PathLike[str]
 _EntryRow = tuple[
     bytes, int, VersionState, int, str, _Text, Status, str, _Text, _Text, _Text, _Text, float | None, int | None, int
 ]
@@ -55,7 +58,10 @@ class Store:
         self._writer: Writer | None = None
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str], scope: Scope = _DEFAULT_SCOPE, create: bool = False) -> Self:
+    def open(
+        cls, folder: str | os.PathLike[str], scope: Scope = _DEFAULT_SCOPE, create: bool = False, upgrade: bool = True
+    ) -> Self:
+        """Open a store. Without `upgrade`, one of an older format is left as it is, and a temporary copy is read."""
         for name in (scope.tenant, scope.profile):
             if not name or not name.isprintable():
                 raise UsageError(f"{name!r} can't name a tenant or a profile. Use one or more printable characters.")
@@ -65,7 +71,7 @@ class Store:
         with explained(path), ExitStack() as exits:
             if create:
                 exits.callback(database.for_writing(path, create=True).close)
-            return cls(path, scope, database.for_reading(path))
+            return cls(path, scope, database.for_reading(path, upgrade))
 
     @property
     def writer(self) -> Writer:
@@ -93,7 +99,7 @@ class Store:
             f"{_ENTRIES} AND (f.path, f.version) > (?, ?) AND f.path < ? {wanted} {'' if versions else _CURRENT}"
             f" ORDER BY f.path, f.version LIMIT {_PAGE_ROWS}"
         )
-        for start, end in _spans(under):
+        for start, end in spans(under):
             after = start, 0
             while rows := self._rows(_EntryRow, query, *after, end, *unwanted):
                 yield from (_entry(*row) for row in rows)
@@ -178,6 +184,26 @@ class Store:
             search = Search(self._connection, scope, statuses, versions, only)
             return search.every_word(query, limit) if every_word else search.ask(query, limit)
 
+    def purge(
+        self, paths: _Path | Iterable[_Path] = (), *, history: bool = False, dry_run: bool = False
+    ) -> "PurgeReport":
+        """Erase all versions of files, or of those in folders. `history` takes only superseded and retired ones.
+
+        Traces may remain while the report's `unfinished` is set. The store's own writer is closed first.
+        """
+        from unabridged.store import purge
+
+        names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+        with self._lock, explained(self.folder):
+            if dry_run:
+                with self.snapshot():
+                    return purge.preview(self.folder, self._connection, self._scope_number(), names, history)
+            writer, self._writer = self._writer, None
+            if writer:
+                writer.close()
+            scope = self._scope_number()
+        return purge.purge(self.folder, scope, names, history)
+
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """A context in which all queries see the store at one moment, whatever a run commits meanwhile."""
@@ -214,14 +240,6 @@ class Store:
         """Run a query whose first parameter is the scope's id. A scope with no rows yet is NULL, and matches none."""
         with self._lock, explained(self.folder):
             return database.checked(self._connection.execute(query, (self._scope_number(), *values)), shape)
-
-
-def _spans(under: str | None) -> list[tuple[bytes, bytes]]:
-    """The ranges of stored paths that are `under` itself, or lie inside it."""
-    if under is None:
-        return [(b"", b"\xff" * 4096)]
-    stem = encode_path(under.rstrip(os.sep))
-    return [(stem, stem + b"\0"), (stem + os.sep.encode(), stem + bytes([ord(os.sep) + 1]))]
 
 
 def _entry(

@@ -49,7 +49,7 @@ _BAD_FILES = {
     " WHERE scope = ? AND status NOT IN ('failed', 'excluded')",
     "its path is damaged": f"SELECT {_PATH} FROM files f WHERE scope = ? AND typeof(path) <> 'blob'",
     "its versions are out of sequence": f"SELECT {_PATH} FROM files f WHERE scope = ? GROUP BY path"
-    " HAVING count(*) <> max(version)"
+    " HAVING min(version) < 1 OR count(*) <> max(version) - min(version) + 1"  # a purge may drop the first ones
     f" OR min(version) FILTER (WHERE state <> '{VersionState.SUPERSEDED}') IS NOT max(version)",
 }
 

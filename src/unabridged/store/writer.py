@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -12,7 +12,7 @@ import msgspec
 
 from unabridged.errors import UsageError
 from unabridged.render.phrases import first_few
-from unabridged.store import database, schema
+from unabridged.store import database, erasure, schema
 from unabridged.store.database import StoreError, encode_path, explained
 from unabridged.store.feed import Feed
 from unabridged.store.index import Index, Terms
@@ -23,6 +23,9 @@ from unabridged.store.staging import Staging
 _BATCH_SECONDS = 0.5
 _BATCH_CHANGES = 1000
 _BATCH_BYTES = 4 << 20
+
+_READER_WAIT_SECONDS = 2.0
+_PURGED = "the stored text of its bytes was purged during the run. Ingest it again."
 
 _RANK = {status: rank for rank, status in enumerate(Status)}
 
@@ -45,6 +48,7 @@ class Writer:
         self._statuses: dict[tuple[str, str], Status] = {}
         self._bytes = 0
         self._since = 0.0
+        self._announcement = database.announce_run(folder)
 
     def stage(self) -> Staging:
         return Staging(self._folder)
@@ -84,7 +88,7 @@ class Writer:
         self._apply(lambda: self._tables.retire(entry.path, entry.version))
 
     def erase(self, entry: StoreEntry, reason: str) -> None:
-        """Exclude one version of a file, and destroy its text. No trace is left once the store is closed."""
+        """Exclude one version of a file, and destroy its text. `close` removes the traces."""
         self._has_erased = True
         self._apply(lambda: self._tables.erase(entry, reason))
 
@@ -120,11 +124,13 @@ class Writer:
                 each.close()
 
     def close(self) -> None:
+        """Commit, and remove the traces of erased text. Another's erasure that can't be finished stays pending."""
         with closing(self._connection):
-            self.commit()
-            if self._has_erased:
-                with explained(self._folder):
-                    database.compact(self._connection, self._scope)
+            with self._announcement:
+                self.commit()
+            with suppress(*[] if self._has_erased else [StoreError]), explained(self._folder):
+                if erasure.is_pending(self._connection):
+                    erasure.scrub(self._connection, _READER_WAIT_SECONDS)
 
     def _apply(self, change: Callable[[], None]) -> None:
         self._queue(change)
@@ -175,6 +181,7 @@ class _Tables:
     """The SQL that changes one scope's rows. Each method runs inside a transaction that the caller holds."""
 
     def __init__(self, connection: sqlite3.Connection, scope: int) -> None:
+        self._connection = connection
         self._run = connection.execute
         self._scope = scope
         self._index = Index(connection, scope)
@@ -191,6 +198,8 @@ class _Tables:
                 self._feed.withdraw(path)
             self._drop_fragments(number)
             self._run("DELETE FROM outdated WHERE reading = ?", (number,))
+        elif wins_ties:  # the reading that it was to replace has been purged
+            return
         else:
             (number,) = self._run("SELECT coalesce(max(id), 0) + 1 FROM readings").fetchone()
         first, count, crc = self._add_fragments(number, staged) if staged else (0, 0, 0)
@@ -237,7 +246,10 @@ class _Tables:
 
     def link(self, file: FileRecord, key: str) -> None:
         """Record a file whose reading is already stored under `key`."""
-        self._put_file(file, self._reading(file.sha256, key), None, None)
+        if (reading := self._reading(file.sha256, key)) is None:
+            self.set_aside(FileRecord(file.path, file.size), Status.FAILED, _PURGED)
+        else:
+            self._put_file(file, reading, None, None)
 
     def set_aside(self, file: FileRecord, status: Status, reason: str) -> None:
         """Record a file that has no reading, because it is excluded or could not be captured."""
@@ -276,10 +288,8 @@ class _Tables:
             "SELECT id FROM readings r WHERE scope = ? AND sha256 = ?"
             " AND NOT EXISTS (SELECT 1 FROM files WHERE reading = r.id)"
         )
-        for (number,) in self._run(unused, (self._scope, entry.sha256)).fetchall():
-            self._drop_fragments(number)
-            for table, column in (("tries", "reading"), ("outdated", "reading"), ("readings", "id")):
-                self._run(f"DELETE FROM {table} WHERE {column} = ?", (number,))
+        readings = [number for (number,) in self._run(unused, (self._scope, entry.sha256))]
+        erasure.erase(self._connection, self._scope, readings)
 
     def note_screened(self) -> None:
         readings = "SELECT id FROM readings WHERE scope = ?"
@@ -292,10 +302,11 @@ class _Tables:
         self._run(statement, (self._scope, encode_path(folder)))
 
     def note_try(self, sha256: str, key: str, name: str, outcome: str) -> None:
-        self._run("REPLACE INTO tries VALUES (?, ?, ?)", (self._reading(sha256, key), name, _storable(outcome)))
+        if (reading := self._reading(sha256, key)) is not None:
+            self._run("REPLACE INTO tries VALUES (?, ?, ?)", (reading, name, _storable(outcome)))
 
-    def _reading(self, sha256: str | None, key: str) -> int:
+    def _reading(self, sha256: str | None, key: str) -> int | None:
+        """The id of a reading, or None if a purge has taken it since the run saw it."""
         query = "SELECT id FROM readings WHERE scope = ? AND sha256 = ? AND key = ?"
-        if not (row := self._run(query, (self._scope, sha256, key)).fetchone()):
-            raise StoreError(f"the store has no reading of the bytes {sha256}. Ingest the file again.")
-        return int(row[0])
+        row = self._run(query, (self._scope, sha256, key)).fetchone()
+        return int(row[0]) if row else None

@@ -115,7 +115,7 @@ def test_nothing_to_check_is_no_success(put, faults):
         ("UPDATE readings SET reader = 'other'", "/a.txt", "another kind, reader or ratio"),
         ("DELETE FROM readings", "/a.txt", "its reading is missing"),
         ("DELETE FROM readings", STORE, "2 of its fragments belong to nothing"),
-        ("UPDATE files SET version = 2", "/a.txt", "its versions are out of sequence"),
+        ("UPDATE files SET version = 0", "/a.txt", "its versions are out of sequence"),
         ("INSERT INTO words_1 (words_1) VALUES ('delete-all')", "/a.txt", "the search index has 0 of its 2"),
         ("INSERT INTO stems_1 (stems_1) VALUES ('delete-all')", "/a.txt", "the search index has 0 of its 2"),
         ("DELETE FROM languages", "/a.txt", "the search index has 0 of its 2"),
