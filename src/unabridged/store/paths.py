@@ -10,7 +10,7 @@ def is_url(path: str) -> bool:
     return bool(re.match(r"[A-Za-z][\w+.-]+://", path))
 
 
-def stored_name(path: str) -> str:
+def stored_path(path: str) -> str:
     """The store's name for a path or a URL as a user wrote it."""
     return path if is_url(path) else os.path.realpath(path)
 

@@ -16,7 +16,7 @@ from unabridged.errors import InputError, UsageError
 from unabridged.store import database, erasure
 from unabridged.store.database import StoreError, checked, decode_path, encode_path, explained
 from unabridged.store.feed import Feed
-from unabridged.store.paths import is_url, spans, stored_name
+from unabridged.store.paths import is_url, spans, stored_path
 from unabridged.store.records import VersionState
 
 VERSION = 1
@@ -122,7 +122,7 @@ class _Plan:
             if self._run("SELECT 1 FROM erasures WHERE scope = ? AND tag = ?", (self._scope, _tag(name))).fetchall():
                 return name
         raise InputError(
-            f"{stored_name(path)}: the store has no such file or folder, so nothing was purged. "
+            f"{stored_path(path)}: the store has no such file or folder, so nothing was purged. "
             "Check the path, the tenant and the profile against `unabridged store list --versions`."
         )
 
@@ -228,7 +228,7 @@ def _spellings(path: str) -> Iterator[str]:
         yield absolute
         with suppress(ValueError):
             yield os.path.join(os.path.realpath(parent), name)
-    yield stored_name(path)
+    yield stored_path(path)
 
 
 def _tag(name: str) -> int:
