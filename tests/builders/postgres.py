@@ -21,7 +21,7 @@ _START_SECONDS = 120
 def server():
     """Gives the connection string. The folder is not pytest's, which only its owner may enter."""
     user = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}
-    with tempfile.TemporaryDirectory(prefix="pg-") as folder:
+    with tempfile.TemporaryDirectory(prefix="pg-", dir="/tmp") as folder:
         if user:
             shutil.chown(folder, _NOBODY, _NOBODY)
         options = {"cwd": folder, "env": {"PATH": os.defpath}, **user}
