@@ -32,6 +32,7 @@ _MODULES = (
     "readers",
     "template",
     "mcp",
+    "serve",
 )
 
 

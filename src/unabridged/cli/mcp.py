@@ -14,6 +14,7 @@ from unabridged.cli.arguments import (
     roster_of,
 )
 from unabridged.cli.output import DONE, report
+from unabridged.cli.serve import add_listening
 from unabridged.errors import UsageError
 from unabridged.limits import MIB
 
@@ -42,10 +43,7 @@ def add_commands(commands: Commands) -> None:
     add("--profile", metavar="NAME", default="default", help="which of the tenant's separate collections")
     add = mcp.add_argument_group("over HTTP, in place of standard input and output").add_argument
     add("--http", action="store_true", help="serve streamable HTTP at /mcp")
-    add("--host", default="127.0.0.1", metavar="ADDRESS", help="listen here (127.0.0.1); beyond loopback needs a token")
-    add("--port", type=int, default=8000, metavar="N", help="listen on this port (8000); 0 takes a free one")
-    add("--token", help=f"the bearer token that clients must send; by default ${TOKEN_VARIABLE}")
-    add("--allow-host", action="append", default=[], metavar="NAME", help="a further name for Host and Origin")
+    add_listening(add, TOKEN_VARIABLE)
 
 
 def _serve(arguments: Namespace) -> int:
@@ -82,12 +80,12 @@ def _serve(arguments: Namespace) -> int:
             tools.run()
             return DONE
 
+        from unabridged import listening
         from unabridged.mcp import http
 
         token = arguments.token or os.environ.get(TOKEN_VARIABLE)
-        with http.listen(arguments.host, arguments.port, token) as listener:
-            report(
-                f"serving {roots if roots.folders else arguments.store} at http://{http.url_host(arguments.host)}:{listener.getsockname()[1]}/mcp"
-            )
+        with listening.listen(arguments.host, arguments.port, token, TOKEN_VARIABLE) as listener:
+            url = listening.url_of(arguments.host, listener)
+            report(f"serving {roots if roots.folders else arguments.store} at {url}/mcp")
             http.serve(tools, listener, [arguments.host, *arguments.allow_host], token)
     return DONE

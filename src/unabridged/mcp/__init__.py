@@ -1,7 +1,7 @@
 """The MCP server.
 
 server    the tools as a client sees them
-http      the HTTP transport, and who may use it
+http      the HTTP transport
 service   checks each call's path, and hands the work to a confined worker
 roots     which files are served
 overview, finding, searching, querying, reading   the answers of `open`, `find`, `search`, `query`, `read` and `view`

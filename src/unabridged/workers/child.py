@@ -19,6 +19,7 @@ from typing import NamedTuple
 from unabridged.collector import relax_collector
 from unabridged.limits import GIB
 from unabridged.workers.channel import Channel, End, Value, encoded
+from unabridged.workers.files import received_file
 from unabridged.workers.sandbox import confine
 from unabridged.workers.system import die_with, forbid_core_dumps, kill_group, memory_capped
 
@@ -64,19 +65,24 @@ def main(handle: int) -> None:
     kill_group(os.getpid())
 
 
-def run_call(function: Callable[[], object], seconds: float, memory_bytes: int, channel: Channel) -> None:
-    """A worker's task: call `function`, and reply with its values and then with how it ended."""
+def run_call(
+    function: Callable[..., object], sizes: Sequence[int], seconds: float, memory_bytes: int, channel: Channel
+) -> None:
+    """A worker's task: call `function` on the files of these sizes, and reply with its values and how it ended."""
+    files = [received_file(channel, size) for size in sizes]
     if seconds < math.inf:
         # This timer needs no interpreter lock, which a regular expression would never give up.
         faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True, file=sys.stderr)
     end = End()
     try:
         with memory_capped(memory_bytes):
-            result = function()
+            result = function(*files)
             for value in result if isinstance(result, Generator) else [result]:
                 channel.send(encoded(Value(value)))
     except Exception as error:
         end = End.of(error)
+    for file in files:
+        file.close()
     faulthandler.cancel_dump_traceback_later()
     channel.send(encoded(end))
 

@@ -1,4 +1,4 @@
-"""The pool of worker processes that MCP, `ingest` and `read --jobs` all use.
+"""The pool of worker processes that MCP, `serve`, `ingest` and `read --jobs` all use.
 
 A worker is a new interpreter and not a fork, so it has none of the host's memory, handles or environment, and never
 imports the host's main module. The host does not trust it, since it reads files that anybody made.
@@ -17,7 +17,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import IO, Any, Self, TypeVar
 
 from unabridged.limits import GIB
 from unabridged.workers.channel import Channel, Value, decoded
@@ -30,6 +30,7 @@ from unabridged.workers.errors import (
     OverdueError,
     WorkerError,
 )
+from unabridged.workers.files import send_file
 from unabridged.workers.sandbox import Access, environment, import_path, runtime_paths, why_unavailable
 from unabridged.workers.slots import TICK_SECONDS, Displaced, Slots, Turn
 from unabridged.workers.system import Scratch, kill_group, memory_of, needs_more_than, sweep_scratch
@@ -130,15 +131,20 @@ class Worker:
 
     def call(
         self,
-        function: Callable[[], T | Iterator[T]],
+        function: Callable[..., T | Iterator[T]],
         returns: type[T],
         memory_bytes: int,
         progress: Callable[[T], None] = lambda _: None,
+        files: Sequence[IO[bytes]] = (),
     ) -> T:
-        """`Pool.call` in this worker, under its `deadline`."""
+        """`Pool.call` in this worker, under its `deadline`. The function's arguments are copies of `files`."""
         values: deque[T] = deque(maxlen=1)
         self.is_at_rest = False
-        self.start(partial(run_call, function, max(self.deadline.seconds_left, 0), memory_bytes), memory_bytes)
+        sizes = [file.seek(0, os.SEEK_END) for file in files]
+        self.start(partial(run_call, function, sizes, max(self.deadline.seconds_left, 0), memory_bytes), memory_bytes)
+        with suppress(ConnectionError):  # `receive` says how it died
+            for file, size in zip(files, sizes, strict=True):
+                send_file(self.channel, file, size)
         while isinstance(reply := decoded(self.receive(_REPLY_BYTES), returns), Value):
             values.append(reply.value)
             progress(reply.value)
