@@ -89,7 +89,7 @@ def test_cursor_leads_on(server, printed):
 
 @pytest.mark.parametrize("kind", ["application/x-www-form-urlencoded", "multipart/related; boundary=x", "text/html"])
 def test_any_content_type_and_a_chunked_body(server, kind):
-    assert server.post(iter([b"a=1&", b"b=2"]), headers={"Content-Type": kind}).json()["markdown"] == "a=1&b=2\n"
+    assert server.post(iter([b"a=1&", b"b=2"]), headers={"Content-Type": kind}).json()["markdown"] == "a=1&b=2"
 
 
 @pytest.mark.parametrize("name", ["a.docx", "long.txt"])
@@ -101,7 +101,7 @@ def test_form_gives_the_name_and_options(server, name):
 def test_name_is_only_a_name(server, tmp_path):
     (tmp_path / "mine.txt").write_text("On the disk.")
     reply = server.post(b"In the body.", name=str(tmp_path / "mine.txt")).json()
-    assert (reply["name"], reply["markdown"]) == ("mine.txt", "In the body.\n")
+    assert (reply["name"], reply["markdown"]) == ("mine.txt", "In the body.")
 
 
 @pytest.mark.parametrize(

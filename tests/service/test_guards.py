@@ -55,7 +55,7 @@ def test_token_host_and_origin():
         assert failure(server.post(b"words", headers=allowed | {"Host": "localhost.example"})) == (421, "host")
         assert failure(server.post(b"words", headers=allowed | {"Origin": "null"})) == (403, "origin")
         named = {"Host": "reader.example:80", "Origin": "https://reader.example"}
-        assert server.post(b"words", headers=allowed | named).json()["markdown"] == "words\n"
+        assert server.post(b"words", headers=allowed | named).json()["markdown"] == "words"
         assert server.client.get("/health").json()["status"] == "ok"
 
 
@@ -80,14 +80,14 @@ def test_large_body_and_full_queue_are_refused_unread():
         assert sent_whole(server, 30 * MIB) == (503, "1")
         assert server.has_requests(1)
         holder.sendall(b"words")
-        assert reply_on(holder)[1]["markdown"] == "words\n"
+        assert reply_on(holder)[1]["markdown"] == "words"
 
 
 def test_deadline_memory_and_crash_cost_one_request(unruly):
     with unruly("--timeout", "3", "--memory", "400") as server:
         for order, expected in (("hang", (422, "overdue")), ("hoard", (422, "memory")), ("crash", (500, "crashed"))):
             assert failure(server.post(order, name="a.md")) == expected
-            assert server.post("words", name="a.md").json()["markdown"] == "words\n"
+            assert server.post("words", name="a.md").json()["markdown"] == "words"
 
 
 def test_plugin_that_is_not_approved_is_refused(tmp_path):
@@ -103,7 +103,7 @@ def test_client_that_leaves_frees_its_place(unruly):
         for left, connection in ((3, sending), (2, queued), (1, running)):
             assert server.has_requests(left)
             connection.close()
-        assert server.post("words", name="a.md").json()["markdown"] == "words\n"
+        assert server.post("words", name="a.md").json()["markdown"] == "words"
         server.process.terminate()
         assert (server.process.wait(), server.process.stderr.read()) == (0, "")
 
@@ -146,7 +146,7 @@ def test_sigterm_finishes_what_is_in_flight(tmp_path):
         assert jobs.eventually(refuses)
         workers = server.workers()
         in_flight.sendall(b"rds")
-        assert reply_on(in_flight)[1]["markdown"] == "words\n"
+        assert reply_on(in_flight)[1]["markdown"] == "words"
         assert server.process.wait() == 0
     assert workers
     assert not any(map(jobs.is_running, workers))

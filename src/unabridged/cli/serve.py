@@ -50,6 +50,8 @@ def _serve(arguments: Namespace) -> int:
     if not 0 < arguments.timeout <= _MOST_SECONDS:
         raise UsageError(f"--timeout is more than 0, and at most {_MOST_SECONDS}.")
     limits, roster = Limits(**dict(arguments.limit)), plugins.roster(arguments.config)
+    for spare in roster.spares:  # a request may name it, so its seal is checked too
+        plugins.roster(arguments.config, str(spare))
     body_bytes = min(arguments.max_body * MIB, limits.file_bytes)
     bounds = Bounds(jobs, arguments.queue, body_bytes, arguments.timeout, arguments.memory * MIB, limits)
     token = arguments.token or os.environ.get(TOKEN_VARIABLE)

@@ -97,10 +97,10 @@ def _read(settings: dict[str, Any], options: Namespace, file: IO[bytes]) -> Iter
         for piece in _pieces(texts):
             yield dumps(piece)[1:-1] if is_wrapped else piece
         coverage = document.finish() if options.strict else document.coverage
-    verdict = _verdict(media_type, coverage, view, cursor)
-    if is_wrapped:
-        record = msgspec.convert(coverage, schema.Coverage, from_attributes=True)
-        yield from _pieces(['",', json_line({"next": cursor, "verdict": verdict.line, "coverage": record})[1:]])
+        verdict = _verdict(media_type, coverage, view, cursor)
+        if is_wrapped:
+            record = msgspec.convert(coverage, schema.Coverage, from_attributes=True)
+            yield from _pieces(['",', json_line({"next": cursor, "verdict": verdict.line, "coverage": record})[1:]])
     yield verdict
 
 

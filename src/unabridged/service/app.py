@@ -1,4 +1,4 @@
-"""The server: admits a request to the queue, has a worker answer it, and finishes what is in flight when it is ended."""
+"""The server: admits a request to the queue, and has a worker answer it."""
 
 import asyncio
 import signal

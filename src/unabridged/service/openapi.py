@@ -59,7 +59,7 @@ class Health(Struct):
 
 def description(commands: Mapping[str, Command]) -> dict[str, Any]:
     records = Reading, schema.Document, schema.Window, schema.Check, Failure, Health
-    references, schemas = msgspec.json.schema_components(records, "#/components/schemas/{name}")
+    references, schemas = msgspec.json.schema_components(records, ref_template="#/components/schemas/{name}")
     *readings, check, failure, health = references
     schemas["Cause"]["properties"]["code"] = {**_TEXT, "enum": list(STATUSES)}
     failures: dict[str, Any] = {
