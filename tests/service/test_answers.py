@@ -134,11 +134,12 @@ def test_a_new_flag_is_not_offered_unnoticed(server):
         (b"\x7fELF" + bytes(300), {}, (415, "unsupported"), ""),
         (WORD, {"type": "pdf"}, (400, "usage"), "Leave out `type`."),
         (WORD, {"reader": "stranger"}, (400, "usage"), "Choose one of"),
+        (WORD, {"max_chars": 1}, (400, "usage"), "or the options"),
         (WORD, {"chunks": 1, "window": 1}, (400, "usage"), "the options for a window"),
         (FILES["c.pdf"], {"at": "p9"}, (400, "address"), ""),
         (FILES["ink.pdf"], {"strict": 1, "ocr": "off"}, (422, "incomplete"), "`strict`"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_file_gets_a_code_and_advice_without_flags(server, data, options, expected, advice):
     reply = server.post(data, name="Mr. Smith", **options)

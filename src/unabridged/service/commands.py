@@ -34,7 +34,7 @@ class Parameter(NamedTuple):
                 raise ValueError(text)
             return _TRUTH[text.lower()] if self.type == "boolean" else self.convert(text)
         except (KeyError, ValueError, ArgumentTypeError) as error:
-            wanted = {"boolean": "true or false", "integer": "a whole number"}.get(self.type, ", ".join(self.choices))
+            wanted = {"boolean": "true or false", "integer": "a whole number"}.get(self.type, " or ".join(self.choices))
             advice = f"Give {wanted}" if wanted else str(error).capitalize()
             raise UsageError(f"the option `{self.name}` can't be {text[:_NAME_CHARS]!r}. {advice}.") from error
 

@@ -66,7 +66,8 @@ def refusal_of(error: Exception, name: str = "") -> Refusal:
         return Refusal("failed", f"the server failed ({cause})", _TRY_AGAIN)
     code = next((_CODES[kind] for kind in type(error).__mro__ if kind in _CODES), "failed")
     cause, _, advice = str(error).removeprefix(f"{name}: ").partition(". ")
-    advice = _ADVICE.get(code) or _advice(advice, error.remedy) or _TRY_AGAIN
+    advice = _ADVICE.get(code) or _advice(advice, error.remedy)
+    advice = advice or (_TRY_AGAIN if code == "failed" else "Change the file or the options, and send it again.")
     return Refusal(code, _as_options(cause).removesuffix("."), advice[0].upper() + advice[1:].removesuffix(".") + ".")
 
 
