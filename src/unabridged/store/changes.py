@@ -16,9 +16,11 @@ from unabridged.store.schema import TOKEN_BYTES
 
 START = "0"
 
-#: A cursor is a position and the token of the writer that gave it out. With a fixed width, cursors sort as text.
-_POSITION_DIGITS = 13
-_CURSOR = re.compile(rf"[0-9]{{{_POSITION_DIGITS}}}-[0-9a-f]{{{2 * TOKEN_BYTES}}}")
+#: A cursor has a position, the distance from there to its witness, and the token of the writer that gave out the
+#: witness. The witness is the position itself, or the feed's horizon if that is later: a consumer that has skipped a
+#: change relies on the one that replaced it, and a restored backup may lack that. Cursors sort as text.
+_DIGITS = 13
+_CURSOR = re.compile(rf"([0-9]{{{_DIGITS}}})-([0-9]{{1,{_DIGITS}}})-([0-9a-f]{{{2 * TOKEN_BYTES}}})")
 _PAGE_ROWS = 256
 _Uuid = Annotated[bytes, msgspec.Meta(min_length=16, max_length=16)]
 
@@ -45,37 +47,35 @@ class FeedReader:
         fragments: Callable[[StoreEntry, int], Iterator[Fragment]],
     ) -> None:
         self._scope, self._rows, self._entry, self._fragments = scope, rows, entry, fragments
-        #: The writer of the position that was last asked for: the end of its positions, and its token.
-        self._writer = (0, "")
 
     def since(self, cursor: str) -> Iterator[Change]:
         after = self._position(cursor)
+        latest = self._rows(tuple[int], "SELECT horizon FROM feed_writers WHERE scope = ? ORDER BY last DESC LIMIT 1")
+        horizon, last, token = latest[0][0] if latest else 0, 0, ""
         for position, fields in heapq.merge(self._upserts(after), self._deletes(after), key=lambda pair: pair[0]):
-            if not (cursor := self._cursor(position)):
+            if (witness := max(position, horizon)) > last:
+                last, token = self._writer_of(witness)
+            if not token:
                 raise StoreError("the store has lost part of its feed of changes. `store verify` names the damage.")
-            yield Change(cursor=cursor, **fields)
+            yield Change(cursor=f"{position:0{_DIGITS}}-{witness - position}-{token}", **fields)
 
     def _position(self, cursor: str) -> int:
         if cursor == START:
             return 0
-        if not _CURSOR.fullmatch(cursor):
+        if not (match := _CURSOR.fullmatch(cursor)):
             raise CursorError(f"{cursor!r} is no cursor. Give the `cursor` of the last change you applied, or 0.")
-        position = int(cursor[:_POSITION_DIGITS])
-        if cursor != self._cursor(position):
+        position = int(match[1])
+        if self._writer_of(position + int(match[2]))[1] != match[3]:
             raise CursorError(
                 f"the cursor {cursor} is of another store, tenant or profile, or the store was since restored or"
                 " rebuilt. Check those. Or start again from 0, and then drop the chunks that it did not upsert."
             )
         return position
 
-    def _cursor(self, position: int) -> str:
-        """The cursor of a position, or "" if it was never given out. Ask in rising order."""
-        if position > self._writer[0]:
-            query = "SELECT last, token FROM feed_writers WHERE scope = ? AND last >= ? ORDER BY last LIMIT 1"
-            if not (rows := self._rows(tuple[int, str], query, position)):
-                return ""
-            self._writer = rows[0]
-        return f"{position:0{_POSITION_DIGITS}}-{self._writer[1]}"
+    def _writer_of(self, position: int) -> tuple[int, str]:
+        """The last position and the token of the writer that gave out this one. The token is empty if none did."""
+        query = "SELECT last, token FROM feed_writers WHERE scope = ? AND last >= ? ORDER BY last LIMIT 1"
+        return next(iter(self._rows(tuple[int, str], query, position)), (0, ""))
 
     def _upserts(self, after: int) -> Iterator[tuple[int, dict[str, Any]]]:
         query = "SELECT last, path, fragments FROM feed_files WHERE scope = ? AND last > ? ORDER BY last"

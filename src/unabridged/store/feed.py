@@ -43,12 +43,13 @@ class Feed:
             return
         self.withdraw(path)
         if exported:
+            revived = 0
             if self._run("SELECT 1 FROM feed_deletes WHERE scope = ? LIMIT 1", (self._scope,)).fetchone():
                 for id in self._ids(path, *exported):
-                    self._run("DELETE FROM feed_deletes WHERE id = ?", (id,))
+                    revived += self._run("DELETE FROM feed_deletes WHERE id = ?", (id,)).rowcount
             last = self._last() + exported[1]
             self._run("INSERT INTO feed_files VALUES (?, ?, ?, ?, ?)", (*where, last, *exported))
-            self._advance(last)
+            self._advance(last, supersedes=revived > 0)
 
     def withdraw(self, path: str) -> None:
         """Record that all of a path's chunks are deleted. An `update` takes that back for those that it still has."""
@@ -61,7 +62,7 @@ class Feed:
         if position - start != listed[1]:  # damage has taken some ids, so every consumer must start again
             self._run("DELETE FROM feed_writers WHERE scope = ?", (self._scope,))
             self._token = secrets.token_hex(TOKEN_BYTES)
-        self._advance(position)
+        self._advance(position, supersedes=True)
 
     def paths_of(self, reading: int) -> list[str]:
         """The paths whose current version has this reading."""
@@ -102,8 +103,10 @@ class Feed:
     def _last(self) -> int:
         return int(self._run("SELECT max(last) FROM feed_writers WHERE scope = ?", (self._scope,)).fetchone()[0] or 0)
 
-    def _advance(self, last: int) -> None:
-        """Record that this writer gave out the positions up to `last`."""
-        own = self._scope, self._last(), self._token
+    def _advance(self, last: int, supersedes: bool) -> None:
+        """Record that this writer gave out the positions up to `last`, and whether they replace earlier changes."""
+        query = "SELECT last, horizon FROM feed_writers WHERE scope = ? ORDER BY last DESC LIMIT 1"
+        before, horizon = self._run(query, (self._scope,)).fetchone() or (0, 0)
+        own, row = (self._scope, before, self._token), (self._scope, last, self._token, last if supersedes else horizon)
         self._run("DELETE FROM feed_writers WHERE scope = ? AND last = ? AND token = ?", own)
-        self._run("INSERT INTO feed_writers VALUES (?, ?, ?)", (self._scope, last, self._token))
+        self._run("INSERT INTO feed_writers VALUES (?, ?, ?, ?)", row)

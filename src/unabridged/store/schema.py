@@ -109,6 +109,7 @@ CREATE TABLE feed_writers (  -- who gave out the positions up to `last`
     scope INTEGER NOT NULL,
     last INTEGER NOT NULL,
     token TEXT NOT NULL,  -- part of their cursors, so that one from another history is known
+    horizon INTEGER NOT NULL,  -- the latest position so far whose change took an earlier one out of the feed
     PRIMARY KEY (scope, last)
 ) WITHOUT ROWID
 """
@@ -147,7 +148,7 @@ def _start_feed(connection: sqlite3.Connection, scope: int) -> None:
         connection.execute("INSERT INTO feed_files VALUES (?, ?, ?, ?, ?)", row[:-1])
         digest.update(repr(row).encode())
         last = row[2]
-    connection.execute("INSERT INTO feed_writers VALUES (?, ?, ?)", (scope, last, digest.hexdigest()))
+    connection.execute("INSERT INTO feed_writers VALUES (?, ?, ?, 0)", (scope, last, digest.hexdigest()))
 
 
 def _run_all(connection: sqlite3.Connection, statements: str) -> None:

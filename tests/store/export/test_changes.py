@@ -76,7 +76,7 @@ def test_a_stream_keeps_its_snapshot_while_a_run_commits(put):
         assert (last.text, [change.text for change in store.changes(last.cursor)]) == ("Two.", ["Deux."])
 
 
-@pytest.mark.parametrize("cursor", ["", "1", "-1", "now", "9" * 5000, "٠" * 13 + "-" + "a" * 12])
+@pytest.mark.parametrize("cursor", ["", "1", "-1", "now", "9" * 5000, "٠" * 13 + "-0-" + "a" * 12])
 def test_a_malformed_cursor_is_refused(put, run, cursor):
     put("/a.txt", "One.")
     result = run("store", "changes", "--store", "kb", f"--since={cursor}")
@@ -104,6 +104,19 @@ def test_a_restored_store_takes_only_the_cursors_from_before_its_backup(put, cha
     assert brief(changes(before)) == ["Two.", "Three."]
     with Store.open("kb") as store, pytest.raises(CursorError):
         next(store.changes(after))
+
+
+def test_a_restored_store_refuses_a_cursor_that_passed_over_a_change_which_is_back(put, changes):
+    put("/a.txt", "One.")
+    put("/b.txt", "Two.")
+    shutil.copytree("kb", "backup")
+    put("/a.txt", "Un.")
+    first = changes()[0]
+    shutil.rmtree("kb")
+    shutil.move("backup", "kb")
+    assert first["text"] == "Two."
+    with Store.open("kb") as store, pytest.raises(CursorError):
+        next(store.changes(first["cursor"]))
 
 
 def test_an_old_store_gives_its_chunks_under_their_old_ids_and_the_same_cursors_at_each_upgrade(changes, export):
