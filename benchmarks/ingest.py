@@ -2,12 +2,14 @@
 
 speed FOLDER   two jobs against xberg's bare batch conversion, and a second run
 kills FOLDER   `kill -9` at seeded random moments and a last run, against one clean run
+bucket FOLDER...  the folders in an S3 bucket on loopback, read locally and on two Dask workers, against the disk
 scale          time and the host's peak memory for 10,000 and 100,000 small files
 question       `store search` on 100,000 files, with the start of the command
 cost           the host's own CPU time by file, by MB of source and by MB of text
 """
 
 import argparse
+import json
 import os
 import random
 import shutil
@@ -103,6 +105,49 @@ def _killed(command: list[str], life: float) -> bool:
     return host.returncode != 0
 
 
+def bucket(arguments: argparse.Namespace, scratch: Path) -> str:
+    """Three stores must be equal but for what a file's place decides: its path and its signature."""
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from builders.cluster import Cluster
+    from builders.servers import Bucket, s3_server
+
+    folder = scratch.resolve() / "docs"
+    for number, each in enumerate(arguments.folders):
+        shutil.copytree(each, folder / f"{number}-{each.name}")
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+    with s3_server() as server:
+        s3 = Bucket(*server)
+        os.environ.update(s3.environment)
+        for path in files:
+            s3.put(f"docs/{path.relative_to(folder)}", path.read_bytes())
+        url = f"{s3.url}/docs"
+        times = {"disk": ingest(folder, scratch / "disk", arguments.flags).seconds}
+        times["local"] = ingest(url, scratch / "local", arguments.flags).seconds
+        before = len(s3.downloads)
+        times["second"] = ingest(url, scratch / "local", [*arguments.flags, "--prune"]).seconds
+        again = sum(key.startswith("docs/") for key in s3.downloads[before:])
+        with Cluster(scratch) as cluster:
+            times["cluster"] = ingest(url, scratch / "cluster", ["--scheduler", cluster.staffed(2).address]).seconds
+    expected, differing = _placeless(scratch / "disk", str(folder)), 0
+    for name in ("local", "cluster"):
+        for pair in zip_longest(expected, _placeless(scratch / name, url)):
+            if pair[0] != pair[1] and (differing := differing + 1) == 1:
+                print(name, *pair, sep="\n")
+    unsound = sum(in_store(scratch / name, "verify").returncode for name in ("local", "cluster"))
+    seconds = " ".join(f"{name}_s {value:.1f}" for name, value in times.items())
+    counts = f"keys {len(files)} entries {len(listing(scratch / 'local'))} lines {len(expected)}"
+    return f"{counts} {seconds} downloaded_again {again} differing {differing} unsound {unsound}"
+
+
+def _placeless(store: Path, root: str) -> list[bytes]:
+    """A store's listing, backlog, text and ledgers, without the start of each path."""
+    entries = [json.dumps(entry | {"signature": ""}).encode() for entry in listing(store)]
+    backlog = in_store(store, "backlog", "--json").stdout.splitlines()
+    text = in_store(store, "export", "--all", "--format", "ndjson").stdout.splitlines()
+    return [line.replace(root.encode(), b"") for line in (*entries, *backlog, *text)]
+
+
 def scale(arguments: argparse.Namespace, scratch: Path) -> str:
     runs = []
     for count in (arguments.files // 10, arguments.files):
@@ -159,13 +204,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(required=True)
     numbers = {speed: {"rounds": 3}, kills: {"kills": 20, "seed": 1}, scale: {"files": 100_000}, cost: {"files": 3000}}
-    numbers[question] = {"files": 100_000}
+    numbers |= {question: {"files": 100_000}, bucket: {}}
     for measure, defaults in numbers.items():
         command = commands.add_parser(measure.__name__)
         command.set_defaults(measure=measure)
         command.add_argument("--scheduler", help="on this Dask cluster, in place of two local jobs")
         if measure in (speed, kills):
             command.add_argument("folder", type=lambda name: Path(name).resolve())
+        if measure is bucket:
+            command.add_argument("folders", type=Path, nargs="+")
         if measure is speed:
             command.add_argument("--without", nargs="+", default=[], metavar="NAME", help="files that neither reads")
         for name, default in defaults.items():

@@ -42,11 +42,11 @@ def python(*arguments: object) -> subprocess.CompletedProcess[bytes]:
     return done
 
 
-def ingest_arguments(folder: Path, store: Path, flags: list[str]) -> list[str]:
+def ingest_arguments(folder: Path | str, store: Path, flags: list[str]) -> list[str]:
     return ["ingest", str(folder), "--store", str(store), "--ocr", "off", *flags]
 
 
-def ingest(folder: Path, store: Path, flags: list[str]) -> Run:
+def ingest(folder: Path | str, store: Path, flags: list[str]) -> Run:
     start = time.perf_counter()
     done = python("-c", _MEASURED, *ingest_arguments(folder, store, flags))
     seconds = time.perf_counter() - start

@@ -9,8 +9,9 @@ import threading
 
 import pytest
 
-from unabridged.ingest import capture, run, walk
+from unabridged.ingest import capture
 from unabridged.limits import Limits
+from unabridged.store import paths
 from unabridged.store.records import Failure, Fault, FileReading, Status
 
 from builders import xlsx
@@ -103,7 +104,7 @@ def test_misuse_is_refused_before_any_work(archive, arguments, message):
 def test_second_run_opens_no_file(archive, monkeypatch):
     archive.write({"a.txt": "One", "x.bin": b"\0\1", "app.js": "var a=1;" * 200})
     first = archive.ingest()
-    monkeypatch.setattr(run, "captured", None)
+    monkeypatch.setattr(capture, "_copy", None)
     second = archive.ingest()
     assert (second.statuses, second.unchanged, second.rules) == (first.statuses, 2, {"minified": 1})
 
@@ -184,8 +185,8 @@ def test_only_the_outermost_of_many_paths_are_kept(tmp_path):
     """A shell's pattern may name too many files to hold each against each."""
     files = [str(tmp_path / "ab" / str(number)) for number in range(30_000)]
     folder, inside = str(tmp_path / "a"), str(tmp_path / "a" / "b" / "c")
-    assert walk.outermost([folder, inside, *files]) == [folder, *files]
-    assert walk.outermost([tmp_path.anchor, folder]) == [tmp_path.anchor]
+    assert paths.outermost([folder, inside, *files]) == [folder, *files]
+    assert paths.outermost([tmp_path.anchor, folder]) == [tmp_path.anchor]
 
 
 def test_changed_rules_apply_to_what_was_ingested(archive, tmp_path):

@@ -32,7 +32,9 @@ def add_commands(commands: Commands) -> None:
     summary = "read files and folders into a searchable store, with a record of how complete each is"
     examples = "docs --store kb", "docs --store kb --prune --exclude 'drafts/' --ocr off --json"
     parser = add_command(commands, "ingest", _ingest, summary, *examples)
-    parser.add_argument("paths", metavar="PATH", nargs="+", help="a file, or a folder with all that is in it")
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="+", help="a file, a folder with all that is in it, a URL or a prefix"
+    )
     add_scope(parser)
     add = parser.add_argument_group("which files").add_argument
     repeated: dict[str, Any] = {"action": "append", "default": [], "metavar": "PATTERN"}

@@ -18,6 +18,8 @@ from unabridged.coverage.tally import counted
 from unabridged.ingest import Interrupted, Item, Summary
 from unabridged.store import Status
 
+_URLS_SHOWN = 5
+
 
 def run_and_report(run: Callable[..., Summary], given: dict[str, Any], arguments: Namespace) -> int:
     """Call `ingest` or `retry` with a progress bar, print its summary, and return the exit status."""
@@ -93,9 +95,14 @@ def _summary(summary: Summary, arguments: Namespace) -> Iterator[str]:
         yield f"Erased: {versions} with credentials. {advice}\n"
     if summary.stale:
         yield f"Not tried: {_files(summary.stale)} changed or gone since the run. Ingest again, with --prune.\n"
+    for url, cause in sorted(summary.unreached.items())[:_URLS_SHOWN]:
+        yield f"Not reached: {shown(url)}: {shown(cause)}\n"
+    if count := len(summary.unreached):
+        more = f" --json lists all {count:,}." * (count > _URLS_SHOWN)
+        yield f"The store keeps the text that it had of what was not reached. Run the same command again.{more}\n"
     if summary.interrupted:
         return
-    if summary.backlog:
+    if summary.backlog > len(summary.unreached):
         yield f"Next: `{_command('backlog', arguments)}` says what each shallow or failed file needs.\n"
     elif summary.doubtful:
         yield f"Next: `{_command('backlog', arguments)}` says what is in doubt in {_files(summary.doubtful)}.\n"

@@ -9,16 +9,20 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from unabridged import plugins
 from unabridged.document.opening import check_numbers, check_ocr
 from unabridged.errors import InputError, UsageError
+from unabridged.ingest.disk import Disk
 from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
 from unabridged.ingest.recipes import RetryOptions, changed_limits
 from unabridged.ingest.retrying import Item, Retry, count_doubtful, entries_of, item_of
 from unabridged.ingest.rules import CREDENTIALS, Rules
 from unabridged.ingest.run import Run
 from unabridged.ingest.session import Progress, Summary, session
-from unabridged.ingest.walk import roots_of
+from unabridged.ingest.urls import Urls
 from unabridged.limits import MIB, Limits
 from unabridged.options import NumberMode, OcrEngine, OcrMode
+from unabridged.remote.storage import StorageOptions
+from unabridged.remote.urls import identity, is_url
 from unabridged.store import Scope, Store
+from unabridged.store.paths import stored_path
 from unabridged.store.records import Recipe
 
 Path = str | os.PathLike[str]
@@ -55,22 +59,29 @@ def ingest(
     timeout: float | None = None,
     memory: int = MEMORY_BYTES,
     scheduler: str | None = None,
+    storage_options: StorageOptions | None = None,
     progress: Progress | None = None,
 ) -> Summary:
-    """Read files and folders into the store in the folder `store`, which is made if need be.
+    """Read files, folders, URLs and prefixes into the store in the folder `store`, which is made if need be.
 
     `timeout` is in seconds and `memory` in bytes, both for one file. Without a `timeout`, a file gets 60 seconds and 5
     more for each MiB. Ctrl+C raises `Interrupted`.
     `prune` refuses a folder that looks like an empty mount point, unless `force` is given.
+    `storage_options` go to the fsspec file system of each URL.
     """
-    roots = roots_of(_listed(paths), prune)
+    if not (paths := _listed(paths)):
+        raise UsageError("there is nothing to ingest. Name a file, a folder or a URL.")
     _check(jobs, timeout, memory, encoding)
     check_ocr(ocr, ocr_lang, ocr_engine)
     check_numbers(numbers)
     settings = plugins.load_config(config)
     rules = _rules(settings, exclude, include)
+    limits = limits or Limits()
+    disk = Disk((path for path in paths if not is_url(path)), rules, store, prune)
+    urls = Urls(filter(is_url, paths), rules, limits, storage_options)
     readers = plugins.roster(settings, reader)
-    changed = changed_limits(dataclasses.asdict(limits or Limits()))
+    # How long we wait for a server has no bearing on what is read.
+    changed = changed_limits(dataclasses.asdict(limits) | {"network_seconds": Limits().network_seconds})
     recipe = Recipe(
         reader,
         ocr,
@@ -86,16 +97,17 @@ def ingest(
     scope = Scope(tenant, profile)
     with session(store, scope, readers, create=True, jobs=jobs, scheduler=scheduler, progress=progress) as running:
         job = Job(recipe, password or None, timeout or SECONDS, memory, grows=timeout is None)
-        run = Run(running, roots, rules, job, readers)
+        run = Run(running, [disk, urls] if urls.roots else [disk], rules, job, limits, readers)
+        urls.check(running.store)
         if prune and not force:
             run.check_mounted()
         if progress:
             threading.Thread(target=run.count, name="count", daemon=True).start()
         run.screen()
-        run.read_all()
+        run.read_all(prune)
         if prune:
             run.prune(force)
-        running.summary.doubtful = count_doubtful(running.store, roots)
+        running.summary.doubtful = count_doubtful(running.store, sorted(run.roots))
     return running.summary
 
 
@@ -131,6 +143,7 @@ def retry(
     timeout: float | None = None,
     memory: int | None = None,
     scheduler: str | None = None,
+    storage_options: StorageOptions | None = None,
     progress: Progress | None = None,
 ) -> Summary:
     """Try each file's recipes in turn, until it leaves the backlog or has none left, and keep the best result.
@@ -140,11 +153,13 @@ def retry(
     _check(jobs, timeout, memory, encoding)
     check_ocr("auto" if ocr else "off", ocr_lang, ocr_engine)
     readers = plugins.roster(config)
+    paths = _listed(paths)
     given = RetryOptions(password or None, encoding, ocr, ocr_lang, ocr_engine, limits or {}, timeout, memory)
     scope = Scope(tenant, profile)
     with session(store, scope, readers, create=False, jobs=jobs, scheduler=scheduler, progress=progress) as running:
         under = _known(running.store, paths)
-        Retry(running, readers, given).try_all(under)
+        urls = Urls(filter(is_url, paths), Rules(), Limits(), storage_options)
+        Retry(running, readers, given, urls).try_all(under)
         running.summary.doubtful = count_doubtful(running.store, under)
     return running.summary
 
@@ -155,7 +170,7 @@ def _listed(paths: Path | Iterable[Path]) -> list[Path]:
 
 def _known(store: Store, paths: Path | Iterable[Path]) -> list[str]:
     """Resolve the paths, and refuse any that the store does not have."""
-    resolved = {os.path.realpath(path): os.fspath(path) for path in _listed(paths)}
+    resolved = {stored_path(os.fspath(path)): identity(os.fspath(path)) for path in _listed(paths)}
     for path, written in resolved.items():
         if not any(store.entries(under=path)):
             raise InputError(f"{written}: the store has no such file or folder. Check the path, or ingest it first.")

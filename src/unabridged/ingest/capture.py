@@ -13,7 +13,6 @@ from typing import IO
 
 from unabridged.errors import LimitError, UnabridgedError
 from unabridged.ingest.jobs import Capture
-from unabridged.ingest.walk import cause_of
 from unabridged.limits import MIB, Limits
 from unabridged.workers.errors import CancelledError
 
@@ -42,6 +41,14 @@ class UncapturedError(Exception):
     """A file could not be copied. That file fails, and the run goes on."""
 
 
+class UnfetchedError(UncapturedError):
+    """A download failed for a cause that may pass, and that says nothing about the file."""
+
+
+def cause_of(error: Exception) -> str:
+    return (getattr(error, "strerror", None) or str(error)).lower()
+
+
 def signature_of(status: os.stat_result) -> str:
     """A file's size, times and inode as one string, by which a later run sees that it is unchanged."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
@@ -57,8 +64,7 @@ def reading_name(path: str) -> str:
 @contextmanager
 def captured(path: str, limits: Limits, cancelled: threading.Event) -> Iterator[tuple[Capture, str]]:
     """Yield a copy of a file, and its signature, which is empty if a later change might not alter it."""
-    copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
-    try:
+    with temporary_copy() as copy:
         for _ in range(_TRIES):
             if steady := _copy(path, copy, limits, cancelled):
                 break
@@ -68,6 +74,13 @@ def captured(path: str, limits: Limits, cancelled: threading.Event) -> Iterator[
         size = copy.tell()
         copy.seek(0)
         yield Capture(copy, reading_name(path), size, sha256), signature
+
+
+@contextmanager
+def temporary_copy() -> Iterator[IO[bytes]]:
+    copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+    try:
+        yield copy
     finally:
         with suppress(OSError):  # closing flushes, which fails again on a full disk
             copy.close()
@@ -86,9 +99,9 @@ def _copy(path: str, copy: IO[bytes], limits: Limits, cancelled: threading.Event
             copy.seek(0)
             for chunk in _chunks(source, limits, cancelled):
                 digest.update(chunk)
-                with _writing(path):
+                with writing(path):
                     copy.write(chunk)
-            with _writing(path):
+            with writing(path):
                 copy.truncate()
                 copy.flush()
             racy = _is_racy(before, started)
@@ -143,7 +156,8 @@ def _without_blocking(path: str, flags: int) -> int:
 
 
 @contextmanager
-def _writing(path: str) -> Iterator[None]:
+def writing(path: str) -> Iterator[None]:
+    """A context in which a failure to write a file's copy ends the run."""
     try:
         yield
     except OSError as error:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,13 +9,15 @@ import msgspec
 
 from unabridged.errors import UsageError
 from unabridged.ingest import outcomes, recipes
-from unabridged.ingest.capture import UncapturedError, captured, reading_name
+from unabridged.ingest.capture import UncapturedError, UnfetchedError, captured, reading_name
 from unabridged.ingest.recipes import Attempt, RetryOptions, Step
 from unabridged.ingest.session import Completion, RunSession
-from unabridged.ingest.walk import outermost
+from unabridged.ingest.urls import Urls
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
+from unabridged.remote.urls import is_url
 from unabridged.store import Store
+from unabridged.store.paths import name_of, outermost
 from unabridged.store.records import BACKLOG, DOUBTABLE, FileReading, Status, StoreEntry
 from unabridged.store.staging import Staging
 
@@ -62,7 +63,7 @@ def item_of(store: Store, entry: StoreEntry, readers: Roster) -> Item:
     """A file's line in the backlog, with the best recipe to try next."""
     if not (reading := store.reading(entry)):
         # Of a file that was never captured, a store keeps only this text. It chooses the advice, and no action.
-        step = _INGEST_WITH_LIMIT if "--limit" in entry.reason else _INGEST_AGAIN
+        step = _INGEST_WITH_LIMIT if "--limit file_bytes" in entry.reason else _INGEST_AGAIN
         return Item(entry.path, None, entry.status, entry.reason, step.name, step.description, False, 0)
     attempts = _attempts(store, entry, reading)
     steps = _steps(entry, reading, attempts, readers, RetryOptions())
@@ -89,7 +90,7 @@ def _steps(
             readers.find(reading.recipe.reader)
     except UsageError:
         return [Step("reader", f"make the reader {reading.recipe.reader} available again; it is never replaced", None)]
-    suffix = os.path.splitext(reading_name(entry.path))[1][1:]
+    suffix = os.path.splitext(reading_name(name_of(entry.path)))[1][1:]
     return list(recipes.next_steps(reading, attempts, suffix, entry.size, readers, given))
 
 
@@ -108,8 +109,8 @@ class _Case:
 class Retry:
     """One run of `store retry`. Each recipe is recorded before the next starts, so an interruption loses only one."""
 
-    def __init__(self, session: RunSession, readers: Roster, given: RetryOptions) -> None:
-        self._session = session
+    def __init__(self, session: RunSession, readers: Roster, given: RetryOptions, urls: Urls) -> None:
+        self._session, self._urls = session, urls
         self._store, self._writer, self._summary = session.store, session.writer, session.summary
         self._readers, self._given = readers, given
         self._cases: list[_Case] = []
@@ -149,12 +150,22 @@ class Retry:
         """Run one recipe, in a worker thread. Any of the case's files will do, if it still has the same bytes."""
         assert step.job is not None
         job = replace(step.job, password=self._given.password, grows=self._given.seconds is None)
+        patience, unreached = self._given.limits.get("network_seconds", Limits().network_seconds), {}
         for entry in case.entries:
-            no_larger = Limits(file_bytes=entry.size)
-            with suppress(UncapturedError), captured(entry.path, no_larger, self._session.cancelled) as (capture, _):
-                if capture.sha256 == entry.sha256:
-                    return partial(self._record, case, step, *self._session.extract(entry.path, capture, job))
-        return partial(self._close, case, stale=True)
+            no_larger = Limits(file_bytes=entry.size, network_seconds=patience)
+            copier = self._urls.captured if is_url(entry.path) else captured
+            try:
+                with copier(entry.path, no_larger, self._session.cancelled) as (capture, _):
+                    if capture.sha256 == entry.sha256:
+                        return partial(self._record, case, step, *self._session.extract(entry.path, capture, job))
+            except UncapturedError as error:
+                if isinstance(error, UnfetchedError):
+                    unreached[entry.path] = str(error)
+        return partial(self._give_up, case, unreached)
+
+    def _give_up(self, case: _Case, unreached: dict[str, str]) -> None:
+        self._summary.unreached |= unreached
+        self._close(case, stale=not unreached)
 
     def _record(self, case: _Case, step: Step, reading: FileReading, staged: Staging) -> None:
         entry, better = case.entries[0], outcomes.is_better(reading, case.best)

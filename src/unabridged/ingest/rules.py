@@ -139,7 +139,7 @@ class _Patterns:
         # A star matches slashes too, so `**/` has nothing to add.
         plain = [pattern.removeprefix("**/").replace("/**/", "/*") for pattern in patterns]
         names = [pattern for pattern in plain if "/" not in pattern]
-        paths = [pattern if os.path.isabs(pattern) else f"*/{pattern}" for pattern in plain if "/" in pattern]
+        paths = [each if os.path.isabs(each) or "://" in each else f"*/{each}" for each in plain if "/" in each]
         return _any_of(names), _any_of(paths)
 
 

@@ -1,30 +1,30 @@
-"""One run of `ingest`: walks the folders, reads each new or changed file, and records the outcome in the store."""
+"""One run of `ingest`: walks its sources, reads each new or changed file, and records the outcome in the store."""
 
 import hashlib
 import io
 import os
-import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
-from itertools import groupby, islice
+from functools import partial
+from itertools import chain, groupby, islice
 
 import msgspec
 
 from unabridged.detect import credentials
-from unabridged.errors import UsageError
+from unabridged.errors import RemoteError, UsageError
 from unabridged.ingest import outcomes
-from unabridged.ingest.capture import UncapturedError, captured, reading_name, signature_of
+from unabridged.ingest.capture import UncapturedError, UnfetchedError, reading_name
 from unabridged.ingest.jobs import Capture, Job, default_seconds
 from unabridged.ingest.rules import CREDENTIALS, Rules
 from unabridged.ingest.session import Completion, KeyedLock, RunSession
-from unabridged.ingest.walk import Excluded, File, Folder, Unreadable, lies_under, outermost, walk
+from unabridged.ingest.sources import Excluded, File, FileSource, Folder, Unreached, Unreadable
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
+from unabridged.remote.urls import is_url
 from unabridged.retrieval.tokenizer import plain
 from unabridged.store import Store
-from unabridged.store.database import FILE_NAME
+from unabridged.store.paths import lies_under
 from unabridged.store.records import BACKLOG, Fault, FileReading, FileRecord, Status, StoreEntry, VersionState
 from unabridged.store.staging import Staging
 from unabridged.version import __version__
@@ -38,17 +38,26 @@ _FRAGMENTS = 2048
 class Run:
     """The steps of one `ingest`, in their order: `screen`, `read_all` and `prune`."""
 
-    def __init__(self, session: RunSession, roots: Sequence[str], rules: Rules, job: Job, readers: Roster) -> None:
+    def __init__(
+        self,
+        session: RunSession,
+        sources: Sequence[FileSource],
+        rules: Rules,
+        job: Job,
+        limits: Limits,
+        readers: Roster,
+    ) -> None:
         self._session = session
         self._store, self._writer, self._summary = session.store, session.writer, session.summary
-        self._roots, self._rules, self._job = roots, rules, job
-        self._limits = Limits(**dict(job.recipe.limits))
+        self._sources, self._rules, self._job, self._limits = sources, rules, job, limits
+        #: The source of each file and folder that was named.
+        self.roots = {root: source for source in sources for root in source.roots}
+        session.spare_threads = max(source.copies_ahead for source in sources)
         self._locks = KeyedLock(session.cancelled)
         self._unlisted: list[str] = []
         self._password_tried: set[tuple[str, str]] = set()
         #: The SHA-256 of each archive or mail from which this run has left credentials out.
         self._with_credentials: set[str | None] = set()
-        self._store_file = os.path.join(os.path.realpath(self._store.folder), FILE_NAME)
         pinned = job.recipe.reader and readers.find(job.recipe.reader)
         chosen = f"{pinned}:{pinned.digest}" if pinned else readers.fingerprint
         # A plug-in's reading also depends on our version, which decodes, judges and renders for it.
@@ -58,15 +67,15 @@ class Run:
     def count(self) -> None:
         """Count the files in a second walk, for a progress bar."""
         total = 0
-        for found in walk(self._roots, self._rules, self._store_file):
+        for found in chain.from_iterable(source.walk() for source in self._sources):
             if self._session.cancelled.is_set():
                 return
             total += not isinstance(found, Folder)
         self._session.expected = total
 
-    def read_all(self) -> None:
+    def read_all(self, prune: bool) -> None:
         """Give every file that the walk finds an outcome. Unchanged files and known bytes are not read again."""
-        for found in walk(self._roots, self._rules, self._store_file):
+        for found in chain.from_iterable(source.walk() for source in self._sources):
             self._session.poll()
             entry = self._store.entry(found.path)
             match found:
@@ -79,8 +88,12 @@ class Run:
                 case Unreadable(path, cause):
                     self._unlisted.append(path)
                     self._fail(FileRecord(path), f"{cause}. Check its permissions.", entry)
-                case Folder(path):
-                    self._visit_folder(path, entry)
+                case Unreached(path, cause, is_gone):
+                    if not (is_gone and prune and entry and entry.key):
+                        self._unlisted.append(path)
+                        self._fail_to_reach(FileRecord(path), cause, entry)
+                case Folder():
+                    self._visit_folder(found, entry)
         self._session.finish()
 
     def screen(self) -> None:
@@ -96,50 +109,51 @@ class Run:
 
     def check_mounted(self) -> None:
         """Refuse to prune a root with nothing left to read, or a folder that is no longer a mount point."""
-        causes = dict.fromkeys(self._unmounted(), "it is no longer a mount point")
-        causes |= {root: "it has no files to read" for root in self._roots if not self._has_files(root)}
-        for folder, cause in causes.items():
-            if count := sum(entry.status is not Status.EXCLUDED for entry in _gone_under(self._store, folder)):
-                raise UsageError(
-                    f"{folder}: {cause}, and --prune would retire {count:,} of the store's files. "
-                    "If its disk is not mounted, mount it. If the files were deleted, add --force."
-                )
+        suspects = [(*mount, "it is no longer a mount point") for mount in self._unmounted().items()]
+        for root, source in self.roots.items():
+            if root not in self._unlisted and not source.has_files(root, self._store):
+                suspects.append((root, source, "it has no files to read"))
+        for folder, source, cause in suspects:
+            with suppress(RemoteError):  # then nothing is pruned either
+                if count := sum(gone.status is not Status.EXCLUDED for gone in source.gone_under(folder, self._store)):
+                    advice = "Check the URL" if is_url(folder) else "If its disk is not mounted, mount it"
+                    raise UsageError(
+                        f"{folder}: {cause}, and --prune would retire {count:,} of the store's files. "
+                        f"{advice}. If the files were deleted, add --force."
+                    )
 
     def prune(self, force: bool) -> None:
         self._writer.commit()
         if not force:
             self.check_mounted()  # a disk may have gone during the run
-        for root in outermost(self._roots):
-            for entry in _gone_under(self._store, root):
-                self._session.poll()
-                if not any(lies_under(entry.path, folder) for folder in self._unlisted):
-                    self._writer.retire(entry)
-                    self._summary.retired += 1
+        for root, source in self.roots.items():
+            try:
+                for entry in () if root in self._unlisted else source.gone_under(root, self._store):
+                    self._session.poll()
+                    if not any(lies_under(entry.path, folder) for folder in self._unlisted):
+                        self._writer.retire(entry)
+                        self._summary.retired += 1
+            except RemoteError as error:
+                self._summary.unreached[root] = f"nothing was pruned, since {error}"
+                self._summary.statuses[Status.FAILED] += 1
+            self._writer.commit()  # the next root may lie inside this one
         for folder in self._unmounted():
             self._writer.note_mount(folder, is_mount=False)
 
-    def _unmounted(self) -> list[str]:
+    def _unmounted(self) -> dict[str, FileSource]:
         """The folders under the roots that an earlier run met as mount points, and that are none now."""
-        under = (mount for mount in self._store.mounts() if any(lies_under(mount, root) for root in self._roots))
-        return [mount for mount in under if not os.path.ismount(mount)]
+        former = [mount for mount in self._store.mounts() if not os.path.ismount(mount)]
+        return {mount: source for mount in former for root, source in self.roots.items() if lies_under(mount, root)}
 
-    def _has_files(self, root: str) -> bool:
-        for found in walk([root], self._rules, self._store_file):
-            if isinstance(found, File):
-                with suppress(OSError), open(found.path, "rb") as file:
-                    if not self._rules.by_content(found.path, found.status.st_size, file):
-                        return True
-        return False
-
-    def _visit_folder(self, path: str, entry: StoreEntry | None) -> None:
+    def _visit_folder(self, folder: Folder, entry: StoreEntry | None) -> None:
         if entry and entry.key is None:  # it was excluded, or could not be listed
             self._writer.retire(entry)
-        if path not in self._mounts and os.path.ismount(path):
-            self._writer.note_mount(path, is_mount=True)
+        if folder.is_mount and folder.path not in self._mounts:
+            self._writer.note_mount(folder.path, is_mount=True)
 
     def _visit_file(self, file: File, entry: StoreEntry | None) -> None:
-        key = hashlib.sha256(self._basis + reading_name(file.path).encode()).hexdigest()[:_KEY_DIGITS]
-        if entry and entry.signature == self._signed(file, signature_of(file.status)):
+        key = hashlib.sha256(self._basis + reading_name(file.name).encode()).hexdigest()[:_KEY_DIGITS]
+        if entry and file.signature and entry.signature == self._signed(file, file.signature):
             if entry.status is Status.EXCLUDED:
                 return self._exclude(FileRecord(file.path, entry.size, entry.signature), entry.reason, entry)
             if entry.key == key and not self._deserves_another_try(entry):
@@ -150,18 +164,21 @@ class Run:
 
     def _signed(self, file: File, signature: str) -> str:
         """The signature with our version and the content rules added, so that a change of either checks it again."""
-        return signature and ":".join([signature, __version__, *self._rules.suspected(file.path, file.status.st_size)])
+        return signature and ":".join([signature, __version__, *self._rules.suspected(file.name, file.size)])
 
     def _capture_and_read(self, file: File, entry: StoreEntry | None, key: str) -> Completion:
         """Copy and read a file in a background thread, and return the step that the writing thread runs next."""
         try:
-            with captured(file.path, self._limits, self._session.cancelled) as (capture, signature):
+            with file.captured(self._limits, self._session.cancelled) as (capture, signature):
                 record = FileRecord(file.path, capture.size, self._signed(file, signature), capture.sha256)
-                if rule := self._rules.by_content(file.path, file.status.st_size, capture.file):
+                if rule := self._rules.by_content(file.name, file.size, capture.file):
                     return partial(self._exclude, record, rule, entry)
                 return self._read(record, capture, entry, key)
         except UncapturedError as error:
-            return partial(self._fail, FileRecord(file.path, file.status.st_size), str(error), entry)
+            # A passing fault costs a file its stored text only if that is known to be of another version.
+            is_stale = entry and entry.signature and file.signature and not file.is_at(entry)
+            fail = self._fail_to_reach if isinstance(error, UnfetchedError) and not is_stale else self._fail
+            return partial(fail, FileRecord(file.path, file.size), str(error), entry)
 
     def _read(self, file: FileRecord, capture: Capture, entry: StoreEntry | None, key: str) -> Completion:
         self._locks.acquire((capture.sha256, key))
@@ -262,7 +279,7 @@ class Run:
 
     def _exclude_inside(self, folder: str, rule: str) -> None:
         """Exclude the stored files inside a folder that is now excluded, except those that this run names."""
-        named = [root for root in self._roots if root != folder and lies_under(root, folder)]
+        named = [root for root in self.roots if root != folder and lies_under(root, folder)]
         for entry in self._store.entries(set(Status) - {Status.EXCLUDED}, under=folder):
             if entry.path != folder and not any(lies_under(entry.path, root) for root in named):
                 self._session.poll()
@@ -272,6 +289,14 @@ class Run:
         if not _is_recorded(entry, file, Status.FAILED, cause):
             self._writer.fail(file, cause)
         self._summary.statuses[Status.FAILED] += 1
+
+    def _fail_to_reach(self, file: FileRecord, cause: str, entry: StoreEntry | None) -> None:
+        """Count a URL as failed, but leave its reading in the store if it has one."""
+        self._summary.unreached[file.path] = cause
+        if entry and entry.key:
+            self._summary.statuses[Status.FAILED] += 1
+        else:
+            self._fail(file, cause, entry)
 
 
 def _is_recorded(entry: StoreEntry | None, file: FileRecord, status: Status, reason: str) -> bool:
@@ -300,21 +325,3 @@ def _holds_credentials(store: Store, entry: StoreEntry) -> bool:
         if any(credentials.by_content("", io.BytesIO(text.encode())) for text in (markdown, plain(markdown)[0])):
             return True
     return False
-
-
-def _gone_under(store: Store, folder: str) -> Iterator[StoreEntry]:
-    """The stored files under a folder that no longer exist.
-
-    Only the file system is asked, so neither an excluded file nor another run's new file is taken for deleted.
-    """
-    is_real = lru_cache(maxsize=64)(lambda parent: os.path.realpath(parent) == parent)
-    for entry in store.entries(under=folder):
-        if _is_gone(entry) or not is_real(os.path.dirname(entry.path)):
-            yield entry
-
-
-def _is_gone(entry: StoreEntry) -> bool:
-    try:
-        return stat.S_ISDIR(os.lstat(entry.path).st_mode) and entry.key is not None
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)

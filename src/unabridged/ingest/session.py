@@ -48,6 +48,8 @@ class Summary:
     #: In a retry: files with a better result, and files that no longer have the bytes that were ingested.
     improved: int = 0
     stale: int = 0
+    #: Why each of these URLs could not be listed or downloaded. What the store had of them is left as it was.
+    unreached: dict[str, str] = field(default_factory=dict)
     #: Whether Ctrl+C ended it early.
     interrupted: bool = False
     seconds: float = 0.0
@@ -74,6 +76,7 @@ class Summary:
             "statuses": {status.value: count for status, count in self.statuses.items()},
             "rules": dict(sorted(self.rules.items())),
             **{name: getattr(self, name) for name in counts + remarks},
+            "unreached": dict(sorted(self.unreached.items())),
             "interrupted": self.interrupted,
             "unconfined": self.unconfined,
             "seconds": round(self.seconds, 3),
@@ -95,8 +98,6 @@ Completion = Callable[[], None]
 Task = Callable[[], Completion]
 
 _TICK_SECONDS = 0.1
-#: Threads beyond the runner's slots, so that the next files are captured while the workers are busy.
-_SPARE_THREADS = 1
 #: A run that has not stopped by then is inside a long commit, or waits for another run's. That is rolled back.
 _GRACE_SECONDS = 1.0
 
@@ -112,6 +113,8 @@ class RunSession:
         self.writer = store.writer
         self.summary = summary
         self.expected: int | None = None
+        #: Threads beyond the runner's slots, so that the next files are captured while the workers are busy.
+        self.spare_threads = 1
         self.cancelled = threading.Event()
         self._start = start
         self._progress = progress
@@ -126,8 +129,8 @@ class RunSession:
         if not (self._runner and self._threads):
             self._runner = self._start()
             self._slots.release(self._runner.slots)
-            self._threads = ThreadPoolExecutor(self._runner.slots + _SPARE_THREADS, "ingest")
-        while self._pending >= 2 * (self._runner.slots + _SPARE_THREADS):
+            self._threads = ThreadPoolExecutor(self._runner.slots + self.spare_threads, "ingest")
+        while self._pending >= 2 * (self._runner.slots + self.spare_threads):
             self._complete_one(_TICK_SECONDS)
         self._pending += 1
         self._threads.submit(task).add_done_callback(self._done.put)

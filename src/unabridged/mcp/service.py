@@ -21,6 +21,7 @@ from unabridged.mcp.searching import Passage, Question
 from unabridged.mcp.stored import ServedStore
 from unabridged.model import Rectangle
 from unabridged.options import MAX_CHARS
+from unabridged.remote.urls import is_url
 from unabridged.render.phrases import first_few
 from unabridged.render.view import View
 from unabridged.retrieval import question
@@ -244,7 +245,7 @@ class ToolCall:
 
     def _served(self, path: str) -> ServedPath | None:
         with suppress(InputError):
-            return self._roots.resolve(path)
+            return None if is_url(path) else self._roots.resolve(path)  # a key's ".." could lead to a served file
         return None
 
     def _store_with(self, path: str) -> ServedStore | None:

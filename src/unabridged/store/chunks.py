@@ -1,7 +1,6 @@
 """A stored fragment as a chunk, which is the same in an export and in the feed of changes."""
 
 import hashlib
-import os
 import uuid
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
@@ -12,6 +11,7 @@ from unabridged.chunks import Metadata
 from unabridged.chunks.chunk import PageBox
 from unabridged.model import Doubt, Omission
 from unabridged.store.database import encode_path
+from unabridged.store.paths import name_of
 from unabridged.store.records import Fragment, Scope, StoreEntry
 
 
@@ -35,7 +35,7 @@ def chunk_records(scope: Scope, entry: StoreEntry, fragments: Iterable[Fragment]
 
 
 def file_name(path: str) -> str:
-    return escape_bytes(os.path.basename(path))
+    return escape_bytes(name_of(path))
 
 
 def escape_bytes(text: str) -> str:

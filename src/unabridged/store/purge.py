@@ -13,10 +13,11 @@ from zlib import crc32
 from msgspec import Struct, structs
 
 from unabridged.errors import InputError, UsageError
+from unabridged.remote.urls import is_url
 from unabridged.store import database, erasure
 from unabridged.store.database import StoreError, checked, decode_path, encode_path, explained
 from unabridged.store.feed import Feed
-from unabridged.store.paths import is_url, spans, stored_path
+from unabridged.store.paths import spans, stored_path
 from unabridged.store.records import VersionState
 
 VERSION = 1

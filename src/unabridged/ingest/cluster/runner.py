@@ -9,10 +9,9 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, TypeVar
 
-from unabridged.ingest.capture import NoRoomError
+from unabridged.ingest.capture import NoRoomError, cause_of
 from unabridged.ingest.jobs import Capture, ClusterError, Job, Stage
 from unabridged.ingest.protocol import Receiver, read_messages
-from unabridged.ingest.walk import cause_of
 from unabridged.plugins import Roster
 from unabridged.store.records import Fault, FileReading
 from unabridged.workers.errors import CancelledError

@@ -1,53 +1,64 @@
-"""Walks the folders to ingest. It yields each file and folder once, and opens none of the files."""
+"""The `FileSource` of the local disk."""
 
 import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
 from itertools import islice
-from pathlib import PurePath
-from typing import NamedTuple
 
 from unabridged.detect import credentials
-from unabridged.errors import InputError, UsageError
+from unabridged.errors import InputError
+from unabridged.ingest.capture import captured, cause_of, signature_of
 from unabridged.ingest.rules import CREDENTIALS, LINK, SPECIAL, STORE, Rules
+from unabridged.ingest.sources import Excluded, File, Folder, Unreadable, WalkEntry
+from unabridged.store import Store
+from unabridged.store.database import FILE_NAME
+from unabridged.store.records import StoreEntry
+
+Path = str | os.PathLike[str]
 
 #: A folder is taken in sorted batches of this many names, so that a huge one costs no more memory than that.
 _BATCH = 4096
 
 
-class File(NamedTuple):
-    """A regular file that no rule excludes by its name."""
+class Disk:
+    """Local files and folders. A missing one is refused at once, and the store's own files are left out."""
 
-    path: str
-    status: os.stat_result
+    copies_ahead = 1
 
+    def __init__(self, paths: Iterable[Path], rules: Rules, store_folder: Path, prune: bool) -> None:
+        self.roots: Sequence[str] = _roots_of(paths, prune)
+        self._rules = rules
+        self._store_file = os.path.join(os.path.realpath(store_folder), FILE_NAME)
 
-class Excluded(NamedTuple):
-    """A file or folder that a rule leaves out."""
+    def walk(self) -> Iterator[WalkEntry]:
+        return _walk(self.roots, self._rules, self._store_file)
 
-    path: str
-    rule: str
-    folder: bool = False
-    size: int = 0
+    def has_files(self, root: str, store: Store) -> bool:
+        for found in _walk([root], self._rules, self._store_file):
+            if isinstance(found, File):
+                with suppress(OSError), open(found.path, "rb") as file:
+                    if not self._rules.by_content(found.path, found.size, file):
+                        return True
+        return False
 
-
-class Unreadable(NamedTuple):
-    """A file or folder that the system would not show."""
-
-    path: str
-    cause: str
-
-
-class Folder(NamedTuple):
-    """A folder that was listed to its end."""
-
-    path: str
-
-
-WalkEntry = File | Excluded | Unreadable | Folder
+    def gone_under(self, folder: str, store: Store) -> Iterator[StoreEntry]:
+        """Only the file system is asked, so neither an excluded file nor another run's new one is taken for deleted."""
+        is_real = lru_cache(maxsize=64)(lambda parent: os.path.realpath(parent) == parent)
+        for entry in store.entries(under=folder):
+            if _is_gone(entry) or not is_real(os.path.dirname(entry.path)):
+                yield entry
 
 
-def roots_of(paths: Iterable[str | os.PathLike[str]], prune: bool = False) -> list[str]:
+def _is_gone(entry: StoreEntry) -> bool:
+    try:
+        return stat.S_ISDIR(os.lstat(entry.path).st_mode) and entry.key is not None
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+
+
+def _roots_of(paths: Iterable[Path], prune: bool) -> list[str]:
     """The paths made absolute with all links resolved, which is how the store names files. A missing one is refused."""
     roots = []
     for path in (os.fspath(path) for path in paths):
@@ -58,26 +69,10 @@ def roots_of(paths: Iterable[str | os.PathLike[str]], prune: bool = False) -> li
             advice = ", or prune the folder above it" * (prune and isinstance(error, FileNotFoundError))
             raise InputError(f"{path}: {cause}. Check the path{advice}.") from error
         roots.append(os.path.realpath(path))
-    if not roots:
-        raise UsageError("there is nothing to ingest. Name a file or a folder.")
     return sorted(set(roots))
 
 
-def lies_under(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(os.path.join(folder, ""))
-
-
-def outermost(paths: Sequence[str]) -> list[str]:
-    """Those of the resolved paths that lie inside no other."""
-    named = frozenset(paths)
-    return [path for path in paths if named.isdisjoint(map(str, PurePath(path).parents))]
-
-
-def cause_of(error: Exception) -> str:
-    return (getattr(error, "strerror", None) or str(error)).lower()
-
-
-def walk(roots: Sequence[str], rules: Rules, store_file: str) -> Iterator[WalkEntry]:
+def _walk(roots: Sequence[str], rules: Rules, store_file: str) -> Iterator[WalkEntry]:
     """Yield all that lies under the roots, except the folder of `store_file` or, if that is a root, its own files."""
     named = frozenset(roots)
     store_folder = os.path.dirname(store_file)
@@ -105,7 +100,7 @@ def walk(roots: Sequence[str], rules: Rules, store_file: str) -> Iterator[WalkEn
             except OSError as error:
                 yield Unreadable(folder, f"the folder can't be listed: {cause_of(error)}")
             else:
-                yield Folder(folder)
+                yield Folder(folder, os.path.ismount(folder))
 
 
 def _listed(folder: str) -> Iterator[str]:
@@ -133,4 +128,6 @@ def _classified(path: str, rules: Rules) -> WalkEntry | None:
         return Excluded(path, rule, folder, 0 if folder else status.st_size)
     if folder:
         return Folder(path)
-    return File(path, status) if stat.S_ISREG(status.st_mode) else Excluded(path, SPECIAL)
+    if not stat.S_ISREG(status.st_mode):
+        return Excluded(path, SPECIAL)
+    return File(path, path, status.st_size, signature_of(status), partial(captured, path))
