@@ -1,7 +1,7 @@
 """The library's functions that open documents."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from unabridged.document.document import Document, open_document
@@ -10,8 +10,9 @@ from unabridged.errors import InputError, UnabridgedError, UsageError
 from unabridged.limits import DEFAULTS, Limits
 from unabridged.options import NumberMode, OcrEngine, OcrMode, Options
 from unabridged.readers.registry import is_configured
+from unabridged.remote.urls import StorageOptions, is_url
 from unabridged.render.view import View
-from unabridged.source import Input
+from unabridged.source import Input, RemoteFile
 
 if TYPE_CHECKING:
     from unabridged.detect.description import Detection
@@ -41,8 +42,9 @@ def open(
     config: "ConfigLike | None" = None,
     cache: bool = True,
     describe: "Describe | None" = None,
+    storage_options: StorageOptions | None = None,
 ) -> Document:
-    """Open a path, bytes or a binary file lazily. Use the result in a `with` block.
+    """Open a path, a URL, bytes or a binary file lazily. Use the result in a `with` block.
 
     `type` overrides detection, and `encoding` the guess at a text file's encoding. `name` is the file name of
     bytes that have none: its suffix chooses among kinds of plain text. `docs_only` sets source code aside, but for
@@ -56,11 +58,13 @@ def open(
 
     `describe` has a vision model describe the figures. It is a function from a figure to text, or the name of a model
     at `OPENAI_BASE_URL`.
+
+    A URL is a string such as "s3://bucket/a.pdf", and is downloaded at once. `storage_options` go to fsspec.
     """
     options = Options(
         ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, cache, numbers, credentials, ocr_engine
     )
-    return _open(file, options, type, name, reader, config, describe, snapshot=False)
+    return _open(_input(file, storage_options), options, type, name, reader, config, describe, snapshot=False)
 
 
 def extract(
@@ -80,12 +84,13 @@ def extract(
     reader: str | None = None,
     config: "ConfigLike | None" = None,
     describe: "Describe | None" = None,
+    storage_options: StorageOptions | None = None,
 ) -> Document:
     """Read the whole of a document into memory and finish its ledger. Like `open`, but with no cache."""
     options = Options(
         ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, False, numbers, credentials, ocr_engine
     )
-    document = _open(file, options, type, name, reader, config, describe, snapshot=True)
+    document = _open(_input(file, storage_options), options, type, name, reader, config, describe, snapshot=True)
     document.session.keep()
     return document
 
@@ -109,6 +114,7 @@ def search(
     credentials: bool = False,
     config: "ConfigLike | None" = None,
     cache: bool = True,
+    storage_options: StorageOptions | None = None,
 ) -> "Hits":
     """The passages of these files and folders that best answer a question, best first.
 
@@ -126,13 +132,13 @@ def search(
     if not paths or any(not isinstance(each, str | os.PathLike) for each in paths):
         raise UsageError('give the question, then each file or folder, as in unabridged.search("Who pays?", "docs").')
     names = [os.path.join(".", name) if name == "-" else name for name in map(os.fsdecode, paths)]
-    if missing := [name for name in names if not os.path.lexists(name)]:
+    if missing := [name for name in names if not (os.path.lexists(name) or is_url(name))]:
         raise InputError(f"{missing[0]}: there is no such file or folder. Check the path.")
     roster = roster_for(config, None)
 
     def opened(file: "File") -> Document:
         chosen = options._replace(credentials=credentials or not file.in_folder)
-        return _open(file.path, chosen, None, None, None, roster, None, snapshot=False)
+        return _open(_input(file.given, storage_options), chosen, None, None, None, roster, None, snapshot=False)
 
     return search_paths(question, names, opened, limit, Filter(path, kind), View(all, changes), credentials)
 
@@ -172,17 +178,18 @@ def search_paths(
     asked = files.credentials_asked(credentials, wanted.globs)
     seen: set[str] = set()
     for file in files.files_to_search(paths, lambda path: wanted.takes_path(str(path)), asked, skip):
-        if wanted.takes_path(file.path) and not file.is_empty and (real := os.path.realpath(file.path)) not in seen:
+        real = file.path if file.url else os.path.realpath(file.path)
+        if wanted.takes_path(file.path) and not file.is_empty and real not in seen:
             seen.add(real)
             files.attempt(add, file, skip)
     return merge.hits()
 
 
-def sniff(file: Input, *, name: str | None = None) -> "Detection":
+def sniff(file: Input, *, name: str | None = None, storage_options: StorageOptions | None = None) -> "Detection":
     """What a file is, by its bytes, whether or not it can be read."""
     from unabridged.detect.description import describe
 
-    with open_source(file, Options(), name) as source:
+    with open_source(_input(file, storage_options), Options(), name) as source:
         found = describe(source)
         source.close()
         return found
@@ -199,6 +206,13 @@ def roster_for(config: "ConfigLike | None", reader: str | None) -> "Roster | Non
     from unabridged import plugins
 
     return plugins.roster(config, reader)
+
+
+def _input(file: Input, storage_options: StorageOptions | None) -> Input:
+    """What the caller gave, with a URL marked as one that may be fetched."""
+    if not isinstance(storage_options, Mapping | None):
+        raise UsageError('`storage_options` is a dict, as in {"anon": True}.')
+    return RemoteFile(file, storage_options) if is_url(file) else file
 
 
 def _open(

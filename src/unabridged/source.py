@@ -6,14 +6,29 @@ import stat
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import IO, Any, NamedTuple, Self, TypeVar
 
 from unabridged.errors import InputError, UsageError
 from unabridged.limits import MIB
 from unabridged.options import Options
+from unabridged.remote.urls import StorageOptions, identity, is_url
 
-Input = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+
+class RemoteFile(NamedTuple):
+    """A URL that the caller named. Only this is downloaded, so a string from anywhere else never is."""
+
+    url: str
+    storage_options: StorageOptions | None = None
+    #: Whether the copy needs a path, at which workers can open it.
+    needs_path: bool = False
+
+    def __repr__(self) -> str:
+        return f"RemoteFile({identity(self.url)!r})"
+
+
+LocalInput = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+Input = LocalInput | RemoteFile
 T = TypeVar("T")
 
 _HEAD_BYTES = 8192
@@ -64,23 +79,26 @@ class Source:
 
     @classmethod
     def open(cls, given: Input, options: Options, name: str | None = None, *, snapshot: bool = False) -> Self:
-        """Open a path, bytes or a binary file.
+        """Open a path, bytes, a binary file or a copy of a remote one.
 
         With `snapshot`, the bytes are copied to memory, and nothing is left that needs closing. A file that is too
         large to be parsed whole stays where it is, since it may be about to be refused.
         """
-        name = _name_of(given) if name is None else name
         with ExitStack() as exits:
             try:
-                file = _seekable(given, options, exits)
+                if isinstance(given, RemoteFile):
+                    file, own_name, charset = _downloaded(given, options, exits)
+                else:
+                    file, own_name, charset = _seekable(given, options, exits), _name_of(given), ""
+                name = own_name if name is None else name
                 size = file.seek(0, os.SEEK_END)
                 options.limits.check("file_bytes", size, "the file's size in bytes")
-                source = cls(file, name, options)
+                source = cls(file, name, options, charset)
                 if snapshot and size <= max(options.limits.parsed_bytes, _SPOOL_BYTES):
                     source.allow_growth()
                     copy = io.BytesIO(source.read(0, source.size))
                     source.check_unchanged()
-                    return cls(copy, name, options)
+                    return cls(copy, name, options, charset)
             except OSError as error:
                 raise InputError(f"{error.strerror or error}. Check the path and its permissions.") from error
             source._exits.push(exits.pop_all())
@@ -199,8 +217,10 @@ def _changed() -> InputError:
 
 def label_of(given: Input) -> str:
     """What an error message calls the input."""
+    if isinstance(given, RemoteFile):
+        return identity(given.url)
     if isinstance(given, str | os.PathLike):
-        return os.fsdecode(given)
+        return identity(os.fsdecode(given))
     return _name_of(given)
 
 
@@ -211,7 +231,25 @@ def _name_of(given: Input) -> str:
     return os.fsencode(os.path.basename(path)).decode(errors="replace")
 
 
-def _seekable(given: Input, options: Options, exits: ExitStack) -> IO[bytes]:
+def _downloaded(given: RemoteFile, options: Options, exits: ExitStack) -> tuple[IO[bytes], str, str]:
+    """A temporary copy of a remote file, with its name and the charset that the server declares."""
+    import tempfile
+
+    from unabridged.remote.transfer import download
+
+    temporary = (
+        tempfile.NamedTemporaryFile if given.needs_path else partial(tempfile.SpooledTemporaryFile, _SPOOL_BYTES)
+    )
+    try:
+        file: IO[bytes] = exits.enter_context(temporary())
+        entry = download(given.url, file, limits=options.limits, storage_options=given.storage_options)
+        file.flush()
+    except OSError as error:
+        raise InputError(f"the download can't be saved: {error.strerror}. Make room, or set TMPDIR.") from None
+    return file, entry.name, entry.charset
+
+
+def _seekable(given: LocalInput, options: Options, exits: ExitStack) -> IO[bytes]:
     if isinstance(given, bytes | bytearray | memoryview):
         return io.BytesIO(given)
     if isinstance(given, str | os.PathLike):
@@ -231,8 +269,8 @@ def _opened(path: str | os.PathLike[str]) -> IO[bytes]:
     except (OSError, ValueError):
         if os.path.isdir(path):
             raise InputError("this is a folder. Name a file in it.") from None
-        if os.fsdecode(path).startswith(("http://", "https://")):
-            raise InputError("this is a web address, and reading never uses the network. Download it first.") from None
+        if is_url(path):
+            raise InputError("this is a URL, and only a local file will do here. Download it first.") from None
         if not os.path.exists(path):
             raise InputError("there is no such file. Check the path.") from None
         raise

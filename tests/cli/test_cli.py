@@ -130,7 +130,7 @@ def test_bad_input_gets_one_line_and_status_2(run, tmp_path, content, arguments,
     ("arguments", "message"),
     [
         (["report.docx"], "a command comes first, as in `unabridged read report.docx`."),
-        (["read", "https://example.invalid/a.pdf"], "this is a web address"),
+        (["read", "nosuch://place/a.pdf"], "fsspec knows no protocol nosuch://"),
         (["find", "thirty"], "standard input is empty."),
     ],
 )

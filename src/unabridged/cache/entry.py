@@ -97,6 +97,7 @@ class CacheEntry:
     def _key(self) -> str:
         source, options = self._source, self._source.options
         name = source.name if self._kind.reader in _NAMING_READERS else source.suffix
+        name += source.declared_encoding and f"/{source.declared_encoding}"
         program = engine_version(options)
         return _digest((source.sha256, self._kind.name, self._readers, name, options, program, __version__, _code()))
 

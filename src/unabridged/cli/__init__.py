@@ -57,12 +57,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
             status: int = parsed.run(parsed)
         return status
     except UnabridgedError as error:
-        report(f"unabridged: {error}")
+        report(f"unabridged: {_without_credentials(str(error), arguments)}")
         return REFUSED
     except BrokenPipeError:
         return 0
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _without_credentials(message: str, arguments: Sequence[str]) -> str:
+    """A message in which each URL among the arguments is replaced by its identity, as a usage error may quote it."""
+    from unabridged.remote.urls import identity
+
+    for argument in sorted(arguments, key=len, reverse=True):
+        value = argument.partition("=")[2] if argument.startswith("-") else argument
+        message = message.replace(value, identity(value))
+    return message
 
 
 def _parsed(arguments: Sequence[str]) -> Namespace:

@@ -15,6 +15,8 @@ from unabridged.document.document import Document
 from unabridged.errors import EncryptedError, InputError, UsageError
 from unabridged.limits import Limits, make_room_to_nest
 from unabridged.options import NumberMode, OcrEngine, OcrMode
+from unabridged.remote.urls import is_url
+from unabridged.source import Input, RemoteFile
 
 if TYPE_CHECKING:
     from unabridged.plugins import Roster
@@ -69,7 +71,7 @@ def add_group(commands: Commands, name: str, summary: str, *examples: str) -> Co
 
 
 def add_input(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the document; - is standard input")
+    parser.add_argument("file", metavar="FILE", help="the document's path or URL; - is standard input")
     add_reading(parser)
 
 
@@ -127,8 +129,12 @@ def open_input(
     ask: bool = True,
     cache: bool = True,
     credentials: bool = True,
+    needs_path: bool = False,
 ) -> Document:
-    """Open FILE, or `file`, as the flags say. With `ask`, a person at a terminal is asked for a needed password."""
+    """Open FILE, or `file`, as the flags say. With `ask`, a person at a terminal is asked for a needed password.
+
+    `needs_path` is that of a `RemoteFile`.
+    """
     file = arguments.file if file is None else file
     if file == "-" and sys.stdin is None:
         raise InputError("standard input is closed. Pipe the document in, or name a file.")
@@ -137,7 +143,8 @@ def open_input(
     password = arguments.password or os.environ.get(PASSWORD_VARIABLE)
     at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
     can_ask = ask and at_terminal and not password and file != "-"
-    opened = partial(_open, arguments, file, cache and not arguments.no_cache, credentials)
+    given = RemoteFile(file, needs_path=needs_path) if is_url(file) else file
+    opened = partial(_open, arguments, given, cache and not arguments.no_cache, credentials)
     for asked in range(_PROMPTS if can_ask else 0):
         try:
             with ExitStack() as exits:
@@ -173,7 +180,7 @@ def _ask(prompt: str) -> str | None:
         return None
 
 
-def _open(arguments: argparse.Namespace, file: str, cache: bool, credentials: bool, password: str | None) -> Document:
+def _open(arguments: argparse.Namespace, file: Input, cache: bool, credentials: bool, password: str | None) -> Document:
     limits = Limits(**dict(arguments.limit))
     make_room_to_nest(limits)
     return api.open(

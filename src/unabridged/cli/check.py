@@ -9,14 +9,16 @@ from pathlib import Path
 from unabridged.cli.arguments import Commands, add_command, add_credentials, add_reading, open_input
 from unabridged.cli.output import DONE, NEGATIVE, REFUSED, json_line, report, write
 from unabridged.errors import UnabridgedError, UsageError
+from unabridged.remote.urls import is_url
 from unabridged.render import escape
+from unabridged.source import RemoteFile
 
 
 def add_commands(commands: Commands) -> None:
     summary = "measure how much of a document a text holds, and list what it lacks, changes or invents"
     examples = "report.docx", "orders.xlsx --json --min 0.99"
     parser = add_command(commands, "check", _check, summary, *examples)
-    parser.add_argument("file", metavar="SOURCE", help="the document, or a folder of them; - is standard input")
+    parser.add_argument("file", metavar="SOURCE", help="the document's path or URL, or a folder; - is standard input")
     parser.add_argument(
         "text", metavar="TEXT_FILE", nargs="?", help="any tool's output (- too), or a folder; by default, our Markdown"
     )
@@ -53,6 +55,8 @@ def _check(arguments: Namespace) -> int:
 def given_text(arguments: Namespace) -> str | None:
     from unabridged.audit.comparison import read_text
 
+    if is_url(arguments.text):
+        return read_text(RemoteFile(arguments.text))
     if arguments.text != "-":
         return None if arguments.text is None else read_text(arguments.text)
     if arguments.file == "-" or sys.stdin is None:

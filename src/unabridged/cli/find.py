@@ -140,7 +140,7 @@ def _search(arguments: Namespace, file: File) -> "Matches":
         return Matches((), 0)
     shows_matches = arguments.form in (None, "json") and not arguments.quiet
     credentials = arguments.credentials or not file.in_folder
-    with open_input(arguments, file.path, ask=not arguments.many, credentials=credentials) as document:
+    with open_input(arguments, file.given, ask=not arguments.many, credentials=credentials) as document:
         return document.find(
             arguments.pattern,
             regex=arguments.regex,

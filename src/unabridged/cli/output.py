@@ -83,7 +83,7 @@ def _destination(path: str | None, source: str) -> Iterator[IO[bytes]]:
             yield sys.stdout.buffer
         return
     exists = os.path.exists(path)
-    if exists and source != "-" and os.path.samefile(path, source):
+    if exists and source != "-" and os.path.exists(source) and os.path.samefile(path, source):
         raise UsageError(f"{path} is the file being read. Name another for the output.")
     if exists and not os.path.isfile(path):
         with open(path, "wb") as device:

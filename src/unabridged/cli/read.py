@@ -12,6 +12,7 @@ from unabridged.coverage.ledger import Status
 from unabridged.document.document import Document
 from unabridged.errors import UsageError
 from unabridged.options import MAX_CHARS, MAX_LINES
+from unabridged.remote.urls import is_url
 from unabridged.render.phrases import coverage_line, first_few
 from unabridged.render.view import View
 
@@ -60,7 +61,7 @@ def _read(arguments: Namespace) -> int:
     view = View(arguments.all, arguments.changes, arguments.formulas)
     # The cache serves a whole reading with nothing but descriptions.
     cache = (_is_window(arguments) and not arguments.strict) or arguments.describe is not None
-    with open_input(arguments, cache=cache) as document, _jobs(document, arguments):
+    with open_input(arguments, cache=cache, needs_path=arguments.jobs > 1) as document, _jobs(document, arguments):
         images = _image_folder(document, arguments, view)
         write(_content(document, arguments, view), arguments.output, arguments.file)
         coverage = document.finish() if arguments.strict else document.coverage
@@ -103,7 +104,8 @@ def _jobs(document: Document, arguments: Namespace) -> AbstractContextManager[No
     from unabridged.workers.pages import reading_ahead
 
     needs_pictures = arguments.images is not None or arguments.describe is not None
-    return reading_ahead(document, arguments.file, arguments.jobs, needs_pictures=needs_pictures)
+    path = document.session.source.file.name if is_url(arguments.file) else arguments.file
+    return reading_ahead(document, path, arguments.jobs, needs_pictures=needs_pictures)
 
 
 def _is_window(arguments: Namespace) -> bool:

@@ -57,7 +57,7 @@ def _search(arguments: Namespace) -> int:
     def opened(file: File) -> Document:
         credentials = arguments.credentials or not file.in_folder
         is_alone = len(arguments.paths) == 1 and not file.in_folder
-        return open_input(arguments, file.path, ask=is_alone, credentials=credentials)
+        return open_input(arguments, file.given, ask=is_alone, credentials=credentials)
 
     wanted, view = Filter(arguments.path, arguments.kind), View(arguments.all, arguments.changes)
     hits = api.search_paths(arguments.question, arguments.paths, opened, limit, wanted, view, arguments.credentials)

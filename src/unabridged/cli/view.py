@@ -7,6 +7,7 @@ from unabridged.cli.arguments import Commands, add_command, add_reading, open_in
 from unabridged.cli.check import given_text
 from unabridged.cli.output import DONE, report, write
 from unabridged.errors import UsageError
+from unabridged.remote.urls import identity, is_url
 from unabridged.render.phrases import coverage_line
 from unabridged.render.view import View
 
@@ -25,10 +26,10 @@ def _view(arguments: Namespace) -> int:
     from unabridged.viewer import view
 
     text = given_text(arguments)
-    is_file = text is not None and arguments.text != "-"
+    is_file = text is not None and arguments.text != "-" and not is_url(arguments.text)
     if is_file and os.path.exists(arguments.output) and os.path.samefile(arguments.text, arguments.output):
         raise UsageError(f"{arguments.output} is a file being read. Name another for the output.")
-    name = os.path.basename(arguments.text or "")
+    name = os.path.basename(identity(arguments.text or ""))
     with open_input(arguments) as document:
         write(view(document, text, name), arguments.output, arguments.file)
         report(("" if text is None else "the source is ") + coverage_line(document.coverage, View()))

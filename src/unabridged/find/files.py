@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from unabridged.detect import credentials
 from unabridged.errors import UnabridgedError, UnsupportedError
+from unabridged.remote.urls import identity, is_url
 from unabridged.render import escape
 
 T = TypeVar("T")
@@ -24,6 +25,13 @@ class File(NamedTuple):
 
     path: str
     in_folder: bool = False
+    #: For a remote file, the URL with its credentials. `path` has none.
+    url: str = ""
+
+    @property
+    def given(self) -> str:
+        """What to open."""
+        return self.url or self.path
 
     @property
     def name(self) -> str:
@@ -70,7 +78,7 @@ def files_to_search(
 
     for path in paths:
         if path == "-" or not os.path.isdir(path):
-            yield File(path)
+            yield File(identity(path), url=path if is_url(path) else "")
             continue
         for file in filter(takes, files_under(path, unlisted, None, linked)):  # first, so that no other is opened
             found = File("./-" if str(file) == "-" else str(file), in_folder=True)

@@ -15,7 +15,7 @@ except ModuleNotFoundError as error:
 
 
 class UnabridgedLoader(BaseLoader):
-    """Loads files and folders as chunks, which need no further splitting. `options` are those of `unabridged.open`.
+    """Loads files, folders and URLs as chunks, which need no splitting. `options` are those of `unabridged.open`.
 
     A file that is refused, shallow or empty is warned of and listed in `problems`; with `strict`, it is an error.
     """

@@ -20,7 +20,7 @@ _FOR_THE_MODEL = frozenset(
 
 
 class UnabridgedReader(BaseReader):
-    """Reads files and folders as chunks, which need no further splitting. `options` are those of `unabridged.open`.
+    """Reads files, folders and URLs as chunks, which need no splitting. `options` are those of `unabridged.open`.
 
     A file that is refused, shallow or empty is warned of and listed in `problems`; with `strict`, it is an error.
     """

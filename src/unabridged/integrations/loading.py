@@ -7,16 +7,23 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from unabridged import api
 from unabridged.chunks import Chunk, Tokenizer
 from unabridged.coverage.ledger import Status
+from unabridged.detect import credentials
+from unabridged.document.guard import as_refusal
 from unabridged.errors import InputError, UnabridgedError, UsageError
-from unabridged.find.files import files_under
+from unabridged.find.files import SKIPPED, files_under
+from unabridged.limits import DEFAULTS
 from unabridged.model import OmissionCode
+from unabridged.remote.urls import WEB, Url, identity, is_url
 from unabridged.render import phrases
 from unabridged.render.view import View
+
+if TYPE_CHECKING:
+    from unabridged.remote.storage import Entry
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -53,7 +60,7 @@ class ChunkLoader:
     tokenizer: Tokenizer | None
     view: View
     strict: bool
-    options: dict[str, Any]
+    options: dict[str, Any] = field(repr=False)  # they may hold credentials
     #: Those of the latest load.
     problems: list[Problem] = field(default_factory=list)
 
@@ -63,7 +70,10 @@ class ChunkLoader:
         options = self.options | {"config": api.roster_for(self.options.get("config"), self.options.get("reader"))}
         for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
             path = os.fspath(given)
-            yield from self._folder(path, options) if os.path.isdir(path) else self._file(path, options)
+            if is_url(given) and Url.parse(given).protocol not in WEB:
+                yield from self._prefix(given, options)
+            else:
+                yield from self._folder(path, options) if os.path.isdir(path) else self._file(path, options)
 
     def _folder(self, folder: str, options: dict[str, Any]) -> Iterator[ChunkRecord]:
         def unlisted(error: OSError) -> None:
@@ -79,15 +89,40 @@ class ChunkLoader:
         if not files:
             raise InputError(f"{folder}: the folder has no files to read. Name another.")
         for file in files:
-            try:
-                yield from self._file(file, options)
-            except (UsageError, IncompleteError):
-                raise
-            except UnabridgedError as error:
-                self._report(Problem(file, "refused", str(error)))
+            yield from self._member(file, options)
 
-    def _file(self, path: str, options: dict[str, Any]) -> Iterator[ChunkRecord]:
-        with api.open(path, **options) as document:
+    def _prefix(self, url: str, options: dict[str, Any]) -> Iterator[ChunkRecord]:
+        """The file at a URL, or those under it, chosen as in a folder."""
+        root, found = identity(url), False
+        in_folder = {"credentials": False} | options
+        for entry in _listing(url, options):
+            if entry.uri == root:
+                yield from self._file(url, options)
+            elif not SKIPPED.isdisjoint(entry.uri.removeprefix(root).split("/")[:-1]):
+                continue
+            elif not in_folder["credentials"] and credentials.by_name(entry.uri):
+                self._exclude(entry.uri, entry.uri)
+            else:
+                yield from self._member(entry.url, in_folder, screened=not in_folder["credentials"])
+            found = True
+        if not found:
+            raise InputError(f"{root}: the folder has no files to read. Name another.")
+
+    def _member(self, given: str, options: dict[str, Any], *, screened: bool = False) -> Iterator[ChunkRecord]:
+        try:
+            yield from self._file(given, options, screened=screened)
+        except (UsageError, IncompleteError):
+            raise
+        except UnabridgedError as error:
+            self._report(Problem(identity(given), "refused", str(error)))
+
+    def _file(self, given: str, options: dict[str, Any], *, screened: bool = False) -> Iterator[ChunkRecord]:
+        """One file's chunks. If it is `screened`, it has none where its content proves to be credentials."""
+        path = identity(given)
+        with api.open(given, **options) as document:
+            if screened and credentials.by_content(path, document.session.source.file):
+                self._exclude(path, path)
+                return iter(())
             all, changes = self.view.all, self.view.changes
             chunks = document.chunks(self.max_tokens, tokenizer=self.tokenizer, all=all, changes=changes)
             coverage = document.coverage
@@ -109,6 +144,15 @@ class ChunkLoader:
         warnings.warn(problem.message, IncompleteWarning, stacklevel=2)
 
 
+def _listing(url: str, options: dict[str, Any]) -> Iterator["Entry"]:
+    from unabridged.remote.transfer import listing
+
+    with as_refusal(identity(url)):
+        yield from listing(
+            url, limits=options.get("limits") or DEFAULTS, storage_options=options.get("storage_options")
+        )
+
+
 def _record(chunk: Chunk, path: str) -> ChunkRecord:
     """A chunk as a record.
 
@@ -124,5 +168,5 @@ def _record(chunk: Chunk, path: str) -> ChunkRecord:
         "doubts": " / ".join(phrases.placed_doubts(metadata.doubts)),
         "boxes": json.dumps(list(map(asdict, metadata.boxes))) if metadata.boxes else None,
     }
-    id = uuid.uuid5(uuid.NAMESPACE_URL, f"{os.fsencode(Path(path)).hex()}#{chunk.id}")
+    id = uuid.uuid5(uuid.NAMESPACE_URL, f"{os.fsencode(path if is_url(path) else Path(path)).hex()}#{chunk.id}")
     return ChunkRecord(str(id), chunk.text, {name: value for name, value in fields.items() if value is not None})

@@ -1,19 +1,20 @@
 """Files of any other protocol that fsspec has installed, through the methods that all its file systems have."""
 
 import os
+import re
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from unabridged.errors import RemoteError
 from unabridged.limits import Limits
 from unabridged.remote import failures
-from unabridged.remote.storage import PIECE_BYTES, Entry, Reading, StorageOptions, file_system_class
-from unabridged.remote.urls import Url
+from unabridged.remote.storage import PIECE_BYTES, Entry, Reading, file_system_class
+from unabridged.remote.urls import StorageOptions, Url
 
 #: What file systems call a file's version and its time of modification, in lower case.
 _VERSIONS = ("etag", "generation", "md5hash", "sha", "blob_id")
@@ -45,11 +46,13 @@ class Generic:
         """The files at any depth, one folder's listing at a time. No link is followed."""
         infos = self._wait(lambda: self._fs.ls(path, detail=True))
         self._fs.invalidate_cache(path)
+        escaped = _is_escaped(url)
         for info in sorted(infos, key=lambda info: info["name"]):
             name = info["name"].rstrip("/")
             if name.strip("/") == path.strip("/") or info.get("islink"):
                 continue
-            child = replace(url, place=f"{url.place.removesuffix('/')}/{name.rpartition('/')[2]}")
+            step = name.rpartition("/")[2]
+            child = replace(url, place=f"{url.place.removesuffix('/')}/{quote(os.fsencode(step)) if escaped else step}")
             if info["type"] == "directory":
                 yield from self._under(child, name)
             elif info["type"] == "file" and name == info["name"]:
@@ -68,11 +71,8 @@ class Generic:
             raise failures.changed()
 
     def _path(self, url: Url) -> str:
-        path: str = self._fs._strip_protocol(url.whole)
-        if url.protocol == "file" and not os.path.lexists(path):  # RFC 8089 escapes a path, and fsspec does not
-            spellings = (url.whole.replace("file://localhost/", "file:///"), *_partly_unquoted(url.whole))
-            return next(filter(os.path.lexists, map(self._fs._strip_protocol, spellings)), path)
-        return path
+        text = re.sub("^file://localhost/", "file:///", url.whole)
+        return str(self._fs._strip_protocol(unquote(text, errors="surrogateescape") if _is_escaped(url) else text))
 
     def _info(self, url: Url) -> Any:
         path = self._path(url)
@@ -97,14 +97,12 @@ class Generic:
                 result.set_exception(error)
 
         threading.Thread(target=run, daemon=True).start()
-        return result.result(self._seconds)
+        return result.result(self._seconds or None)
 
 
-def _partly_unquoted(text: str) -> Iterator[str]:
-    """A URL with ever more of its steps unescaped, since a listing adds literal names to an escaped folder."""
-    steps = text.split("/")
-    for count in range(len(steps), 0, -1):
-        yield "/".join([*map(unquote, steps[:count]), *steps[count:]])
+def _is_escaped(url: Url) -> bool:
+    """Whether a file:// URL is escaped as in RFC 8089. fsspec takes a path literally, so that is tried first."""
+    return url.protocol == "file" and "%" in url.place and not os.path.lexists(url.place.removeprefix("localhost"))
 
 
 def _status(error: BaseException) -> object:
@@ -117,4 +115,5 @@ def _entry(url: Url, info: dict[str, Any]) -> Entry:
     tags = (str(facts[name]).strip('"') for name in _VERSIONS if name in facts)
     times = (facts[name] for name in _TIMES if name in facts)
     stamps = (f"{time.timestamp() if hasattr(time, 'timestamp') else time} {size}" for time in times)
-    return Entry.at(url, size, next(tags, None) or next(stamps, None))
+    name = unquote(url.name) if _is_escaped(url) else url.name
+    return Entry.at(url, size, next(tags, None) or next(stamps, None), name)

@@ -9,8 +9,11 @@ from urllib.parse import unquote
 from unabridged.errors import RemoteError, RemoteFailure
 from unabridged.limits import Limits
 from unabridged.remote import failures
-from unabridged.remote.storage import Entry, Reading, StorageOptions, charset_of, file_system_class, next_piece, wait
-from unabridged.remote.urls import Url
+from unabridged.remote.storage import Entry, Reading, charset_of, file_system_class, next_piece, wait
+from unabridged.remote.urls import StorageOptions, Url
+
+#: The codes that say that there is nothing, by request. An answer to HEAD has only its status for a code.
+_GONE = {"get_object": ["NoSuchKey"], "head_object": ["404", "NoSuchKey", "NoSuchBucket"], "list_objects_v2": ["NoSuchBucket"]}
 
 
 class S3:
@@ -25,25 +28,26 @@ class S3:
 
     def stat(self, url: Url) -> Entry:
         try:
-            return _entry(url, self._object("head_object", url))
+            return self._head(url)
         except RemoteError as error:
-            if error.failure is not RemoteFailure.OTHER:
+            if error.failure is not RemoteFailure.GONE:
                 raise
         with self.reading(url) as (entry, _):  # an answer to HEAD does not say whether the key or the bucket is missing
             return entry
 
+    def _head(self, url: Url) -> Entry:
+        return _entry(url, self._object("head_object", url))
+
     def listing(self, url: Url) -> Iterator[Entry]:
         key = url.place.partition("/")[2]
-        itself = None
+        itself, unread = None, failures.gone("nothing has this prefix")
         if key and not key.endswith("/"):
             try:
-                itself = self.stat(url)
+                itself = self._head(url)
             except RemoteError as error:
                 if error.failure not in (RemoteFailure.GONE, RemoteFailure.DENIED):
                     raise
                 unread = error
-        else:
-            unread = failures.gone("nothing has this prefix")
         if itself and itself.size:
             yield itself
         is_folder = False
@@ -97,8 +101,8 @@ class S3:
             if not isinstance(answer := getattr(error.__cause__, "response", None), dict):
                 raise
         code = str(answer["Error"].get("Code"))
-        if code == "NoSuchKey":
-            raise failures.gone("404 NoSuchKey")
+        if code in _GONE[method]:
+            raise failures.gone(code)
         raise failures.refusal(answer["ResponseMetadata"]["HTTPStatusCode"], code)
 
 

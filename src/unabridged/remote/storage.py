@@ -1,14 +1,12 @@
 """What every kind of storage offers, and the making of its fsspec file system."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from unabridged.errors import RemoteError
 from unabridged.remote.urls import Url
-
-StorageOptions = Mapping[str, Any]
 
 #: A server has `network_seconds` to send so much, so one that trickles times out like one that stalls.
 PIECE_BYTES = 64 * 1024
@@ -86,8 +84,10 @@ async def next_piece(stream: Any) -> bytes:
 
 
 def charset_of(content_type: str) -> str:
+    """The charset that a server declares. Many claim UTF-8 for every file, and true UTF-8 needs no label."""
     from email.message import Message
 
     header = Message()
     header["Content-Type"] = content_type
-    return header.get_content_charset("")
+    charset = header.get_content_charset("")
+    return "" if charset in ("utf-8", "utf8") else charset

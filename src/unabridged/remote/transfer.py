@@ -11,8 +11,8 @@ from unabridged.limits import DEFAULTS, Limits
 from unabridged.remote import failures
 from unabridged.remote.generic import Generic
 from unabridged.remote.s3 import S3
-from unabridged.remote.storage import Entry, Storage, StorageOptions
-from unabridged.remote.urls import Url
+from unabridged.remote.storage import Entry, Storage
+from unabridged.remote.urls import StorageOptions, Url
 from unabridged.remote.web import Web
 
 _STORAGES: dict[str, type[Web | S3]] = {"http": Web, "https": Web, "s3": S3, "s3a": S3}

@@ -2,35 +2,41 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeGuard
+from typing import Any, TypeGuard
+
+#: What fsspec takes to make a file system: keys, an endpoint, headers.
+StorageOptions = Mapping[str, Any]
 
 WEB = ("http", "https")
 
+# Patterns are compiled on first use, so that reading a local file does not wait for them.
 _PROTOCOL = r"[A-Za-z][A-Za-z0-9+.-]+"  # one letter is a drive
-_START = re.compile(rf"(?:{_PROTOCOL}::)*{_PROTOCOL}://")
+_START = rf"(?:{_PROTOCOL}::)*{_PROTOCOL}://"
 #: Protocols in which what stands before an "@" is a repository, and no login.
 _NO_LOGIN = ("git", "github")
 #: A login ends at the host's "@". An unescaped password may hold a "/", which shows since no port is before it.
-_LOGIN = re.compile(r"([^/?#]*)@|(?!arn:)([^/?#:@\[]+:(?!\d*(?:[/?#]|$))[^@]*)@")
+_LOGIN = r"([^/?#]*)@|(?!arn:|[^@]*::\w+://)([^/?#:@\[]+:(?!\d*(?:[/?#]|$))[^@]*)@"
 
-_SECRET = re.compile(
+_SECRET = (
     r"x-(amz|goog|oss)-.*|(.*[-_.])?(sig|auth|authorization|jwt|hmac|pass|pwd|sas|session|sid|ticket)|tempauth|hdnts"
     r"|.*(token|secret|signature|password|passwd|credentials?|(api|access|auth|secret|private|subscription)[-_]?key)_*"
     r"|.*access[-_]?(key[-_]?)?id|.*sess(ion)?[-_]?id|rlkey|resourcekey"
 )
 #: What comes with a signature and changes with it: that of S3's version 2, CloudFront, Azure and OAuth 1.
-_WITH_SIGNATURE = re.compile(
-    r"expires?|expiry|exp|policy|key-pair-id|keyname|nonce|oauth_.*|s[veptsi]|s(r|rt|pr|ip|dd|es|cid|[au]?oid)|sk\w{1,4}"
+_WITH_SIGNATURE = (
+    r"expires?|expiry|exp|policy|key-pair-id|keyname|nonce|oauth_.*"
+    r"|s[veptsi]|s(r|rt|pr|ip|dd|es|cid|[au]?oid)|sk(oid|tid|t|e|s|v)"
 )
 #: These may be a secret or may name the file, so a digest stands for the value.
 _MAYBE_SECRET = ("key", "code")
-_DIGEST = re.compile(r"~[0-9a-f]{16}")
+_DIGEST = r"~[0-9a-f]{16}"
 
 
 def is_url(given: object) -> TypeGuard[str]:
     """Whether this is a string that starts with `protocol://` and names no local file. A `Path` never is."""
-    return isinstance(given, str) and "://" in given and bool(_START.match(given)) and not os.path.lexists(given)
+    return isinstance(given, str) and "://" in given and bool(re.match(_START, given)) and not os.path.lexists(given)
 
 
 def identity(given: str) -> str:
@@ -52,7 +58,7 @@ class Url:
     def parse(cls, text: str) -> "Url":
         protocol, _, place = text.partition("://")
         protocol, login = protocol.lower(), ""
-        if protocol not in _NO_LOGIN and (found := _LOGIN.match(place)):
+        if protocol not in _NO_LOGIN and (found := re.match(_LOGIN, place)):
             written = found[1] or found[2] or ""
             if protocol in WEB or ":" in written:  # Azure writes container@account
                 login, place = written, place[found.end() :]
@@ -101,16 +107,16 @@ def _name(parameter: str) -> str:
 
 
 def _without_secrets(parameters: list[str]) -> list[str]:
-    kept = [each for each in parameters if not _SECRET.fullmatch(_name(each))]
+    kept = [each for each in parameters if not re.fullmatch(_SECRET, _name(each))]
     if any(_name(each).endswith(("sig", "signature", "hmac")) for each in parameters):
-        return [each for each in kept if not _WITH_SIGNATURE.fullmatch(_name(each))]
+        return [each for each in kept if not re.fullmatch(_WITH_SIGNATURE, _name(each))]
     return kept
 
 
 def _masked(parameter: str) -> str:
     written, _, value = parameter.partition("=")
     name = _name(parameter)
-    if not value or _DIGEST.fullmatch(value) or not (name in _MAYBE_SECRET or _SECRET.fullmatch(name)):
+    if not value or re.fullmatch(_DIGEST, value) or not (name in _MAYBE_SECRET or re.fullmatch(_SECRET, name)):
         return parameter
     import hashlib
 

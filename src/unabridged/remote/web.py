@@ -20,13 +20,12 @@ from unabridged.remote.storage import (
     PIECE_BYTES,
     Entry,
     Reading,
-    StorageOptions,
     charset_of,
     file_system_class,
     next_piece,
     wait,
 )
-from unabridged.remote.urls import WEB, Url
+from unabridged.remote.urls import WEB, StorageOptions, Url
 
 _MAX_REDIRECTS = 10
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -101,7 +100,7 @@ class Web:
                     return
             finally:
                 self._fs.loop.call_soon_threadsafe(answer.release)
-            if answer.status in (404, 410) and _is_same_server(url, named):
+            if answer.status in (404, 410) and url.place == named.place:
                 raise failures.gone(str(answer.status))
             if answer.status not in _REDIRECTS or "Location" not in answer.headers:
                 raise failures.refusal(answer.status)
