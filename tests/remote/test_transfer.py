@@ -164,7 +164,11 @@ def test_keys_are_literal(bucket, tmp_path):
     keys = [*names, "a?versionId=1", "x/../y.txt"]
     for key in keys:
         bucket.put(key, key.encode())
-    for url, expected, spelt in (bucket.url, keys, str), (f"file://{folder}", names, str), (folder.as_uri(), names, quote):
+    for url, expected, spelt in (
+        (bucket.url, keys, str),
+        (f"file://{folder}", names, str),
+        (folder.as_uri(), names, quote),
+    ):
         found = {entry.uri: fetched(entry.url)[0].decode() for entry in listing(url)}
         assert found == {f"{url}/{spelt(name)}": name for name in expected}
 

@@ -13,7 +13,11 @@ from unabridged.remote.storage import Entry, Reading, charset_of, file_system_cl
 from unabridged.remote.urls import StorageOptions, Url
 
 #: The codes that say that there is nothing, by request. An answer to HEAD has only its status for a code.
-_GONE = {"get_object": ["NoSuchKey"], "head_object": ["404", "NoSuchKey", "NoSuchBucket"], "list_objects_v2": ["NoSuchBucket"]}
+_GONE = {
+    "get_object": ["NoSuchKey"],
+    "head_object": ["404", "NoSuchKey", "NoSuchBucket"],
+    "list_objects_v2": ["NoSuchBucket"],
+}
 
 
 class S3:
