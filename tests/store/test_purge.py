@@ -134,7 +134,9 @@ def test_other_holders_are_named_only_in_this_scope(store, folder, command):
     assert traces(folder) == []
 
 
-@pytest.mark.parametrize(("paths", "error"), [([], UsageError), ([""], UsageError), (["/a", "/typo"], InputError)])
+@pytest.mark.parametrize(
+    ("paths", "error"), [([], UsageError), ([""], UsageError), (["s3://"], UsageError), (["/a", "/typo"], InputError)]
+)
 def test_a_wrong_request_erases_nothing(store, paths, error):
     put(store, name("/a"), "pallets")
     with pytest.raises(error):
@@ -152,6 +154,7 @@ def test_a_snapshot_keeps_the_purge_unfinished_and_its_own_view_whole(docs, fold
         assert (command("purge", "docs/wombatname.md")[0], traces(folder)) == (0, [])
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a run is not noticed")
 def test_a_run_goes_on_and_does_not_bring_a_purged_reading_back(store, folder):
     put(store, name("/a"), SECRET)
     entry = store.entry(name("/a"))
@@ -207,3 +210,25 @@ def test_no_word_stays_in_an_index_of_any_shape_and_its_levels_are_bounded(store
         assert store.purge(gone).unfinished is None
         assert traces(folder, [word for path in gone for word in held.pop(path)]) == []
         assert index.Index(store._connection, 1)._levels("words_1") < 10
+
+
+def test_purged_chunks_are_deletes_in_the_feed_and_history_is_no_change(docs, store):
+    before = list(store.changes())
+    store.purge(history=True)
+    assert list(store.changes(before[-1].cursor)) == []
+    store.purge(docs)
+    after = [(change.op, change.id) for change in store.changes(before[-1].cursor)]
+    assert sorted(after) == sorted(("delete", change.id) for change in before if change.op == "upsert")
+
+
+def test_a_url_is_purged_by_its_prefix_and_its_server_is_not_asked(store):
+    for path in ("s3://bucket/hr/a", "s3://bucket/hr-old/a"):
+        put(store, path, path)
+    assert store.purge("s3://bucket/hr/").files == [purge.PurgedFile("s3://bucket/hr/a", [1], None)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a link needs a privilege")
+def test_a_folder_that_has_become_a_link_is_purged_under_its_stored_name(docs, store):
+    docs.rename(docs.with_name("archive"))
+    docs.symlink_to("archive")
+    assert len(store.purge("docs").files) == 2

@@ -68,12 +68,14 @@ def _notes(purged: "PurgeReport", history: bool) -> Iterator[str]:
             "Export again, and add --prune for landing pages."
         )
     versions = counted(sum(len(file.versions) for file in purged.files), "versions")
-    amount = f"{versions} of {counted(len(purged.files), 'files')}, with {counted(purged.fragments, 'fragments')}"
+    amount = f"{versions} of {counted(len(purged.files), 'files')}, and {counted(purged.fragments, 'fragments')}"
     if purged.dry_run:
         yield f"would purge {amount}; nothing was changed"
     elif purged.unfinished:
-        yield f"no longer listed: {amount}"
+        if purged.files:
+            yield f"no longer listed: {amount}"
         yield f"not finished: the text may still be in the store's folder, since {purged.unfinished.cause}"
         yield "run the same command again to finish."
     else:
-        yield f"purged {amount}; the store had {purged.bytes_before:,} bytes, and has {purged.bytes_after:,}"
+        outcome = f"purged {amount}" if purged.files or purged.readings else "finished: nothing is left to purge"
+        yield f"{outcome}; the store had {purged.bytes_before:,} bytes, and has {purged.bytes_after:,}"

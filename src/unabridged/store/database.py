@@ -159,7 +159,12 @@ def _upgraded_copy(original: sqlite3.Connection, folder: Path) -> sqlite3.Connec
 
 def vacuum(connection: sqlite3.Connection) -> None:
     """Write the file anew from its live rows, without its free pages or the slack inside pages."""
-    _execute_retrying(connection, "VACUUM")
+    try:
+        _execute_retrying(connection, "VACUUM")
+    except sqlite3.OperationalError:
+        with suppress(sqlite3.OperationalError):
+            empty_log(connection, 0)  # or the unfinished copy would keep the disk full
+        raise
 
 
 def empty_log(connection: sqlite3.Connection, wait_seconds: float) -> bool:

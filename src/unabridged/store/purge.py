@@ -218,8 +218,9 @@ def _finish(
 def _check_request(paths: Sequence[str], history: bool) -> None:
     if not (paths or history):
         raise UsageError("there is nothing to purge. Name a file or a folder, or add --history.")
-    if not all(paths):  # as from a variable that is not set. It would stand for the working folder
-        raise UsageError("an empty path names nothing, so nothing was purged. Name a file or a folder.")
+    # As from a variable that is not set. They would stand for the working folder, and for every bucket.
+    if any(not path or ("://" in path and not path.partition("://")[2].strip("/")) for path in paths):
+        raise UsageError("a path or a URL is empty, so nothing was purged. Name a file or a folder.")
 
 
 def _spellings(path: str) -> Iterator[str]:
