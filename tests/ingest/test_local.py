@@ -15,7 +15,6 @@ from pathlib import Path
 import pytest
 
 from unabridged import plugins
-from unabridged.ingest.extraction import BLOCK_BYTES
 from unabridged.ingest.jobs import Job
 from unabridged.ingest.local import LocalRunner
 from unabridged.ingest.protocol import Receiver
@@ -23,6 +22,7 @@ from unabridged.limits import MIB
 from unabridged.store.records import Fault, Recipe, Status
 from unabridged.workers import pool, sandbox
 from unabridged.workers.errors import CancelledError, WorkerError
+from unabridged.workers.files import BLOCK_BYTES
 
 from builders import jobs
 from builders.plugins import write_plugin

@@ -9,9 +9,15 @@ import pytest
 from unabridged import InputError, UsageError
 from unabridged.errors import RemoteError, RemoteFailure
 from unabridged.ingest import backlog, retry
-from unabridged.limits import Limits
+from unabridged.limits import GIB, Limits
+from unabridged.mcp.reading import ReadOptions
+from unabridged.mcp.roots import Roots
+from unabridged.mcp.searching import Question
+from unabridged.mcp.service import Service, ToolCall, worker_pool
 from unabridged.mcp.stored import ServedStore
 from unabridged.remote import transfer
+from unabridged.render.view import View
+from unabridged.retrieval.filters import Filter
 from unabridged.store import Scope, Store
 
 from builders.credentials import pem
@@ -55,18 +61,14 @@ def test_a_prefix_comes_out_as_a_folder_does_and_is_downloaded_once(archive, buc
     archive.write(files)
     fill(bucket, {f"docs/{name}": text for name, text in files.items()} | {"docs-old/a.txt": "Old", "docs/deep/": ""})
     root, rules = f"{bucket.url}/docs", {"exclude": ["drafts/", "*.log"]}
-
-    def downloads():
-        return [key for key in bucket.downloads if key.removeprefix("docs/") in files]
-
     first = archive.ingest(root, "docs", **rules)
     assert outcomes(archive, root) == outcomes(archive, str(archive.docs))
     assert (first.files, first.rules["credentials"], first.rules["dependencies"]) == (24, 6, 2)
-    assert len(downloads()) == 7
+    assert len(bucket.downloads) == 7
     second = archive.ingest(f"{root}/", root, f"{root}/deep", prune=True, limits=Limits(network_seconds=9), **rules)
-    assert (second.files, second.unchanged, second.retired, len(downloads())) == (12, 4, 0, 7)
+    assert (second.files, second.unchanged, second.retired, len(bucket.downloads)) == (12, 4, 0, 7)
     bucket.put("docs/a.txt", b"Six")
-    assert (archive.ingest(root, **rules).read, downloads()[7:]) == (1, ["docs/a.txt"])
+    assert (archive.ingest(root, **rules).read, bucket.downloads[7:]) == (1, ["docs/a.txt"])
 
 
 def test_a_folder_is_excluded_and_let_in_again_beside_an_object_of_its_name(archive, bucket):
@@ -89,6 +91,13 @@ def test_one_object_a_web_address_and_memory(archive, bucket, web, tmp_path):
     assert [archive.ingest(*urls, prune=True).unchanged for _ in range(2)] == [0, 3]
     assert [entry.kind or entry.reason for entry in archive.entries()] == ["credentials", "csv", "text", "text"]
     assert (web.downloads, text_of(f"memory://{tmp_path.name}/in/c.txt")) == (["/export?id=7"], "Six")
+
+
+def test_a_file_url_leaves_out_the_store_itself(archive):
+    archive.write({"a.txt": "One"})
+    root = archive.docs.parent.as_uri()
+    archive.ingest(root)
+    assert outcomes(archive, root) == {"docs/a.txt": "complete", "kb": "store"}
 
 
 def test_downloads_run_side_by_side(archive, web):
@@ -177,6 +186,16 @@ def test_an_empty_prefix_is_like_an_empty_mount_point(archive, bucket, left):
     assert text_of(f"{root}-old/a.txt") == "Two"
 
 
+def test_a_missing_bucket_is_like_an_empty_mount_point(archive, bucket):
+    bucket.put("a.txt", b"One")
+    archive.ingest(bucket.url)
+    bucket.delete("a.txt")
+    bucket._backend.delete_bucket(bucket.name)
+    with pytest.raises(UsageError, match="add --force"):
+        archive.ingest(bucket.url, prune=True)
+    assert archive.ingest(bucket.url, prune=True, force=True).retired == 1
+
+
 def test_a_web_address_that_is_gone_takes_no_other_with_it(archive, web):
     urls = web.put("/docs", b"One"), web.put("/docs/a.txt", b"Two")
     archive.ingest(*urls)
@@ -220,7 +239,17 @@ def test_odd_keys_in_every_command(archive, bucket):
     assert archive.command("store", "export", "--format", "pages", "-o", "out/pages")[0] == 0
     assert (os.listdir("out"), len(os.listdir("out/pages"))) == (["pages"], 8)
     assert archive.command("store", "verify")[0] == 0
-    assert "Walrus 0" in ServedStore("kb", Scope()).read(f"{bucket.url}/{keys[0]}", "", "", 2000, 50)
+
+
+def test_mcp_serves_a_stored_url_and_never_the_file_that_its_dots_lead_to(archive, bucket):
+    archive.write({"up.txt": "Local walrus"})
+    url = bucket.put("../../up.txt", b"Stored walrus")
+    archive.ingest(bucket.url)
+    roots, options = Roots(["docs"]), ReadOptions()
+    with worker_pool(roots, options) as pool:
+        call = ToolCall(Service.of(pool, roots, options, 30, GIB, ServedStore("kb", Scope())))
+        assert "Stored walrus" in call.read(url, "", "", 2000, View())
+        assert f"{url}: " in call.search(bucket.url, Question("walrus", 5, Filter(), View()), "")
 
 
 def test_credentials_reach_no_store_message_or_worker(archive, bucket, web):

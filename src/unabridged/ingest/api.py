@@ -16,6 +16,7 @@ from unabridged.ingest.retrying import Item, Retry, count_doubtful, entries_of, 
 from unabridged.ingest.rules import CREDENTIALS, Rules
 from unabridged.ingest.run import Run
 from unabridged.ingest.session import Progress, Summary, session
+from unabridged.ingest.sources import Path
 from unabridged.ingest.urls import Urls
 from unabridged.limits import MIB, Limits
 from unabridged.options import NumberMode, OcrEngine, OcrMode
@@ -24,8 +25,6 @@ from unabridged.remote.urls import identity, is_url
 from unabridged.store import Scope, Store
 from unabridged.store.paths import stored_path
 from unabridged.store.records import Recipe
-
-Path = str | os.PathLike[str]
 
 _LEAST_MEMORY_BYTES = 64 * MIB
 _MOST_MEMORY_BYTES = 1 << 50
@@ -78,7 +77,7 @@ def ingest(
     rules = _rules(settings, exclude, include)
     limits = limits or Limits()
     disk = Disk((path for path in paths if not is_url(path)), rules, store, prune)
-    urls = Urls(filter(is_url, paths), rules, limits, storage_options)
+    urls = Urls(filter(is_url, paths), rules, limits, storage_options, store)
     readers = plugins.roster(settings, reader)
     # How long we wait for a server has no bearing on what is read.
     changed = changed_limits(dataclasses.asdict(limits) | {"network_seconds": Limits().network_seconds})
@@ -158,7 +157,7 @@ def retry(
     scope = Scope(tenant, profile)
     with session(store, scope, readers, create=False, jobs=jobs, scheduler=scheduler, progress=progress) as running:
         under = _known(running.store, paths)
-        urls = Urls(filter(is_url, paths), Rules(), Limits(), storage_options)
+        urls = Urls(filter(is_url, paths), Rules(), Limits(), storage_options, store)
         Retry(running, readers, given, urls).try_all(under)
         running.summary.doubtful = count_doubtful(running.store, under)
     return running.summary

@@ -11,12 +11,10 @@ from unabridged.detect import credentials
 from unabridged.errors import InputError
 from unabridged.ingest.capture import captured, cause_of, signature_of
 from unabridged.ingest.rules import CREDENTIALS, LINK, SPECIAL, STORE, Rules
-from unabridged.ingest.sources import Excluded, File, Folder, Unreadable, WalkEntry
+from unabridged.ingest.sources import Excluded, File, Folder, Path, Unreadable, WalkEntry
 from unabridged.store import Store
 from unabridged.store.database import FILE_NAME
 from unabridged.store.records import StoreEntry
-
-Path = str | os.PathLike[str]
 
 #: A folder is taken in sorted batches of this many names, so that a huge one costs no more memory than that.
 _BATCH = 4096

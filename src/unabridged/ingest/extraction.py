@@ -1,9 +1,7 @@
 """In a worker: reads one file, and sends its fragments and its ledger to the host."""
 
-import io
 import os
 import sys
-import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
@@ -27,6 +25,7 @@ from unabridged.render import schema
 from unabridged.render.view import View
 from unabridged.store.records import Box, Fault, ReaderId
 from unabridged.workers.channel import Channel
+from unabridged.workers.files import received_file
 from unabridged.workers.system import memory_capped, needs_more_than
 
 if TYPE_CHECKING:
@@ -40,8 +39,6 @@ from unabridged.store.records import Fragment, Seam
 
 T = TypeVar("T")
 
-#: Bytes travel in blocks of this size. A larger file goes as a handle, where the system can pass one.
-BLOCK_BYTES = MIB
 _LIST_ITEMS = 1000
 _METADATA_CHARACTERS = 65_536
 #: So many attachments, of so many bytes in all, stay open between the census and the reading.
@@ -82,7 +79,7 @@ def extract(readers: "Roster", request: Request, channel: Channel) -> None:
     if request.job.recipe.ocr != "off":
         _watch_ocr(channel)
     # A fault in receiving ends the worker, since the rest of the file's bytes would be taken for a task.
-    with _received(channel, request.size) as file:
+    with received_file(channel, request.size) as file:
         try:
             with memory_capped(request.job.memory_bytes + request.leftover_bytes):
                 closed = _read(readers, file, request, send)
@@ -95,20 +92,6 @@ def _send(channel: Channel, message: Message) -> None:
     encoded = list(_encoded(message))
     with _sending:
         channel.send(*encoded)
-
-
-def _received(channel: Channel, size: int) -> IO[bytes]:
-    block = channel.receive(BLOCK_BYTES)
-    if channel.handles:
-        return open(channel.handles.pop(), "rb")
-    if len(block) == size:
-        return io.BytesIO(block)
-    file = tempfile.TemporaryFile()  # noqa: SIM115
-    file.write(block)
-    while file.tell() < size:
-        file.write(channel.receive(BLOCK_BYTES))
-    file.seek(0)
-    return file
 
 
 def _read(readers: "Roster", file: IO[bytes], request: Request, send: Callable[[Message], None]) -> Closed:

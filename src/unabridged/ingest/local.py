@@ -1,8 +1,6 @@
 """Extracts files on this machine: hands each to a worker of the pool, and receives its messages under a deadline."""
 
-import io
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -10,13 +8,13 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from unabridged.ingest.extraction import BLOCK_BYTES, Request, extract
+from unabridged.ingest.extraction import Request, extract
 from unabridged.ingest.jobs import Capture, Job, Stage, default_seconds
 from unabridged.ingest.protocol import MESSAGE_BYTES, Failed, Receiver, encode
 from unabridged.limits import MIB, Limits
 from unabridged.store.records import Fault, FileReading
-from unabridged.workers.channel import Channel
 from unabridged.workers.errors import CrashedError, InvalidReplyError, OutOfMemoryError, OverdueError
+from unabridged.workers.files import send_file
 from unabridged.workers.pool import Deadline, Pool, Worker
 from unabridged.workers.sandbox import Access
 
@@ -69,7 +67,7 @@ class LocalRunner:
             try:
                 worker.start(partial(extract, self._readers, request), job.memory_bytes, request.leftover_bytes)
                 with suppress(ConnectionError):  # a worker that fails while it is sent the bytes may have said why
-                    _send_file(worker.channel, capture)
+                    send_file(worker.channel, capture.file, capture.size)
                 reading = _receive(worker, receiver, forward, deadline, capture.size // _BYTES_PER_OCR_RUN)
             except tuple(_FAULTS) as error:
                 reading = receiver.fail(_FAULTS[type(error)], str(error))
@@ -125,27 +123,3 @@ def _receive(
         deadline.extend_for_text(receiver.characters)
         if ocr_runs < receiver.ocr_runs <= most_ocr_runs:
             deadline.extend_for_ocr()
-
-
-def _send_file(channel: Channel, capture: Capture) -> None:
-    if capture.size > BLOCK_BYTES and (handle := _read_only(capture)) is not None:
-        try:
-            channel.send_handle(handle)
-        finally:
-            os.close(handle)
-        return
-    capture.file.seek(0)
-    channel.send(capture.file.read(BLOCK_BYTES))
-    while block := capture.file.read(BLOCK_BYTES):
-        channel.send(block)
-
-
-def _read_only(capture: Capture) -> int | None:
-    """A read-only handle to the capture, whose own could write. Linux reopens even a nameless file (proc(5))."""
-    if sys.platform != "linux":
-        return None
-    capture.file.flush()
-    try:
-        return os.open(f"/proc/self/fd/{capture.file.fileno()}", os.O_RDONLY)
-    except (OSError, io.UnsupportedOperation):
-        return None

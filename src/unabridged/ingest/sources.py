@@ -1,5 +1,6 @@
 """What a run asks of a place that holds files: to list them, tell their versions and copy them."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -9,6 +10,8 @@ from unabridged.ingest.jobs import Capture
 from unabridged.limits import Limits
 from unabridged.store import Store
 from unabridged.store.records import StoreEntry
+
+Path = str | os.PathLike[str]
 
 #: Copies one file. The context gives the copy and its signature, or raises `UncapturedError`.
 Copier = Callable[[Limits, threading.Event], AbstractContextManager[tuple[Capture, str]]]

@@ -1,17 +1,19 @@
 """The `FileSource` of URLs. Only the host lists and downloads, so credentials go no further than this module."""
 
 import hashlib
+import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from urllib.parse import unquote
 
 from unabridged.errors import InputError, LimitError, RemoteError, RemoteFailure, UsageError
 from unabridged.ingest.capture import UncapturedError, UnfetchedError, reading_name, temporary_copy, writing
 from unabridged.ingest.jobs import Capture
-from unabridged.ingest.rules import Rules
-from unabridged.ingest.sources import Excluded, File, Folder, Unreached, WalkEntry
+from unabridged.ingest.rules import STORE, Rules
+from unabridged.ingest.sources import Excluded, File, Folder, Path, Unreached, WalkEntry
 from unabridged.limits import Limits
 from unabridged.remote import transfer
 from unabridged.remote.storage import Entry, StorageOptions
@@ -28,7 +30,10 @@ class Urls:
     #: A request mostly waits, so this many run beside the reading.
     copies_ahead = 8
 
-    def __init__(self, urls: Iterable[str], rules: Rules, limits: Limits, options: StorageOptions | None) -> None:
+    def __init__(
+        self, urls: Iterable[str], rules: Rules, limits: Limits, options: StorageOptions | None, store_folder: Path
+    ) -> None:
+        self._store_folder = os.path.realpath(store_folder)
         self._urls: dict[str, Url] = {}
         for url in map(Url.parse, urls):
             if self._urls.setdefault(url.identity, url) != url:
@@ -91,7 +96,7 @@ class Urls:
         url = self._urls.get(path) or Url.parse(path)
         if not _is_web(path) and (root := next((root for root in self.roots if lies_under(path, root)), None)):
             url = replace(url, login=self._urls[root].login)
-        with self._downloaded(Entry.at(url, None, None), limits, cancelled) as copy:
+        with self._downloaded(Entry.at(url, None, None), "", limits, cancelled) as copy:
             yield copy
 
     def _listing(self, root: str) -> Iterator[Entry]:
@@ -110,13 +115,17 @@ class Urls:
             namesakes = [*filter(entry.uri.startswith, namesakes), entry.uri]
             for folder in dict.fromkeys(above.removesuffix("/") for above in inside):
                 if folder not in is_excluded:
-                    rule = self._rules.by_name(folder, folder=True)
+                    rule = STORE if self._is_store(folder) else self._rules.by_name(folder, folder=True)
                     is_excluded[folder] = rule is not None
                     yield from _folder(folder, rule, is_taken=folder in namesakes or not lies_under(folder, root))
                 if is_excluded[folder]:
                     break
             else:
                 yield self._file(entry)
+
+    def _is_store(self, folder: str) -> bool:
+        protocol, _, path = folder.partition("://")
+        return protocol in ("file", "local") and os.path.realpath(unquote(path)) == self._store_folder
 
     def _file(self, entry: Entry) -> File | Excluded:
         names = [entry.uri]
@@ -126,10 +135,15 @@ class Urls:
         for name in names:
             if rule := self._rules.by_name(name, folder=False):
                 return Excluded(entry.uri, rule, size=entry.size or 0)
-        return File(entry.uri, names[-1], entry.size or 0, entry.version or "", partial(self._downloaded, entry))
+        return File(
+            entry.uri, names[-1], entry.size or 0, entry.version or "", partial(self._downloaded, entry, entry.name)
+        )
 
     @contextmanager
-    def _downloaded(self, listed: Entry, limits: Limits, cancelled: threading.Event) -> Iterator[tuple[Capture, str]]:
+    def _downloaded(
+        self, listed: Entry, name: str, limits: Limits, cancelled: threading.Event
+    ) -> Iterator[tuple[Capture, str]]:
+        """Yield a copy of a file, and its version. Without a `name`, it is read under the one that comes with it."""
         # Some web servers tell one version to HEAD and another to GET.
         version = None if _is_web(listed.uri) else listed.version
         with temporary_copy() as copy:
@@ -154,7 +168,7 @@ class Urls:
                 raise (UncapturedError if has_changed else UnfetchedError)(str(error)) from None
             copy.seek(0)
             sha256 = hashlib.file_digest(copy, "sha256").hexdigest()  # type: ignore[call-overload]
-            yield Capture(copy, reading_name(got.name), copy.tell(), sha256), got.version or ""
+            yield Capture(copy, reading_name(name or got.name), copy.tell(), sha256), got.version or ""
 
 
 def _is_web(uri: str) -> bool:
