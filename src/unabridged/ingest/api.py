@@ -20,8 +20,7 @@ from unabridged.ingest.sources import Path
 from unabridged.ingest.urls import Urls
 from unabridged.limits import MIB, Limits
 from unabridged.options import NumberMode, OcrEngine, OcrMode
-from unabridged.remote.storage import StorageOptions
-from unabridged.remote.urls import identity, is_url
+from unabridged.remote.urls import StorageOptions, identity, is_url
 from unabridged.store import Scope, Store
 from unabridged.store.paths import stored_path
 from unabridged.store.records import Recipe

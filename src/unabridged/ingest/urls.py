@@ -16,8 +16,8 @@ from unabridged.ingest.rules import STORE, Rules
 from unabridged.ingest.sources import Excluded, File, Folder, Path, Unreached, WalkEntry
 from unabridged.limits import Limits
 from unabridged.remote import transfer
-from unabridged.remote.storage import Entry, StorageOptions
-from unabridged.remote.urls import WEB, Url
+from unabridged.remote.storage import Entry
+from unabridged.remote.urls import WEB, StorageOptions, Url
 from unabridged.store import Store
 from unabridged.store.paths import folders_above, lies_under
 from unabridged.store.records import Status, StoreEntry
