@@ -92,6 +92,11 @@ def test_a_usage_error_shows_no_credentials(web, capsys, command):
     assert web.requests == []
 
 
+def test_an_error_names_a_bare_host_once(web, capsys):
+    assert main(["read", web.url]) == 2
+    assert capsys.readouterr().err == f"unabridged: {web.url}/: there is no such file (404). Check the URL.\n"
+
+
 def test_the_text_to_check_may_be_a_url(web):
     assert main(["check", str(REPORT), web.put("/a.md", unabridged.extract(REPORT).markdown().encode())]) == 0
 

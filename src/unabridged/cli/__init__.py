@@ -71,7 +71,8 @@ def _without_credentials(message: str, arguments: Sequence[str]) -> str:
 
     for argument in sorted(arguments, key=len, reverse=True):
         value = argument.partition("=")[2] if argument.startswith("-") else argument
-        message = message.replace(value, identity(value))
+        if value not in (safe := identity(value)):
+            message = message.replace(value, safe)
     return message
 
 
