@@ -56,5 +56,5 @@ def test_the_confined_workers_of_the_server_run_it(each_engine, tmp_path):
     (tmp_path / "scan.pdf").write_bytes(scanned(picture()))
     roots, options = Roots([tmp_path]), ReadOptions(ocr_engine=each_engine, cache=False)
     with worker_pool(roots, options) as pool:
-        found = ToolCall(Service(pool, roots, options, 120, 1 << 32)).find("scan.pdf", "slipway", False, "", View())
+        found = ToolCall(Service.of(pool, roots, options, 120, 1 << 32)).find("scan.pdf", "slipway", False, "", View())
     assert "1 match " in found
