@@ -60,10 +60,10 @@ def add_commands(commands: Commands) -> None:
 def _read(arguments: Namespace) -> int:
     view = View(arguments.all, arguments.changes, arguments.formulas)
     # The cache serves a whole reading with nothing but descriptions.
-    cache = (_is_window(arguments) and not arguments.strict) or arguments.describe is not None
+    cache = (is_window(arguments) and not arguments.strict) or arguments.describe is not None
     with open_input(arguments, cache=cache, needs_path=arguments.jobs > 1) as document, _jobs(document, arguments):
         images = _image_folder(document, arguments, view)
-        write(_content(document, arguments, view), arguments.output, arguments.file)
+        write(content_of(document, arguments, view), arguments.output, arguments.file)
         coverage = document.finish() if arguments.strict else document.coverage
     for notice in coverage.notices:
         report(f"note: {notice}")
@@ -99,7 +99,7 @@ def _way_to(folder: str, output: str | None) -> str:
 def _jobs(document: Document, arguments: Namespace) -> AbstractContextManager[None]:
     if arguments.jobs < 1:
         raise UsageError(f"--jobs {arguments.jobs} would read nothing. Give 1 or more.")
-    if arguments.jobs == 1 or arguments.file == "-" or _is_window(arguments) or document.session.has_plugin:
+    if arguments.jobs == 1 or arguments.file == "-" or is_window(arguments) or document.session.has_plugin:
         return nullcontext()
     from unabridged.workers.pages import reading_ahead
 
@@ -108,24 +108,24 @@ def _jobs(document: Document, arguments: Namespace) -> AbstractContextManager[No
     return reading_ahead(document, path, arguments.jobs, needs_pictures=needs_pictures)
 
 
-def _is_window(arguments: Namespace) -> bool:
-    return bool(arguments.window or _window_flags(arguments))
+def is_window(arguments: Namespace) -> bool:
+    return bool(arguments.window or window_flags(arguments))
 
 
-def _window_flags(arguments: Namespace) -> dict[str, Any]:
+def window_flags(arguments: Namespace) -> dict[str, Any]:
     flags = {name: getattr(arguments, name) for name in ("at", "cursor", "max_chars", "max_lines")}
     return {name: value for name, value in flags.items() if value is not None}
 
 
-def _content(document: Document, arguments: Namespace, view: View) -> Iterable[str]:
+def content_of(document: Document, arguments: Namespace, view: View) -> Iterable[str]:
     if arguments.chunks or arguments.max_tokens is not None:
-        if _is_window(arguments):
+        if is_window(arguments):
             raise UsageError("chunks cover the whole document. Leave out the flags for a window, or those for chunks.")
         if view.formulas:
             raise UsageError("chunks hold values, not formulas. Leave out --formulas, or the flags for chunks.")
         return _chunk_lines(document, _MAX_TOKENS if arguments.max_tokens is None else arguments.max_tokens, view)
-    if _is_window(arguments):
-        window = document.window(**_window_flags(arguments), **view._asdict())
+    if is_window(arguments):
+        window = document.window(**window_flags(arguments), **view._asdict())
         return [json_line(window.to_dict()) if arguments.json else window.text]
     return document.iter_json() if arguments.json else document.iter_markdown(**view._asdict())
 

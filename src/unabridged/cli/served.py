@@ -86,12 +86,12 @@ def _read(settings: dict[str, Any], options: Namespace, file: IO[bytes]) -> Iter
     view, media_type = View(options.all, options.changes, options.formulas), _settle_format(options)
     is_wrapped = media_type == JSON and not options.json
     with _opened(settings, options, file) as document:
-        if read._is_window(options) and media_type != JSON_LINES:
-            window = document.window(**read._window_flags(options), **view._asdict())
+        if read.is_window(options) and media_type != JSON_LINES:
+            window = document.window(**read.window_flags(options), **view._asdict())
             texts: Iterable[str] = [json_line(window.to_dict()) if options.json else window.text]
             cursor = window.next
         else:
-            texts, cursor = read._content(document, options, view), None
+            texts, cursor = read.content_of(document, options, view), None
         if is_wrapped:
             yield dumps({"name": document.name, "kind": document.kind})[:-1] + ',"markdown":"'
         for piece in _pieces(texts):
