@@ -258,6 +258,12 @@ def test_examples_in_the_help_run(run, name, tmp_path, monkeypatch):
     if name == "mcp":  # a server ends with its input, so it needs a process of its own
         lines = [COMMAND + shlex.split(example)[1:] for example in examples if "--http" not in example]
         assert {subprocess.run(line, input=b"", timeout=60).returncode for line in lines} == {0}
+    elif name == "serve":  # it runs until it is stopped, and takes any free port here
+        [line] = [COMMAND + shlex.split(example)[1:] + ["--port", "0"] for example in examples]
+        with subprocess.Popen(line, stderr=subprocess.PIPE) as server:
+            announced = server.stderr.readline()
+            server.terminate()
+        assert (b"http://127.0.0.1:" in announced, server.returncode) == (True, 0)
     else:
         assert {run(*shlex.split(example)[1:])[0] for example in examples} == {0}
 

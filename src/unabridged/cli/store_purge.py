@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_purge(commands: Commands) -> None:
-    examples = "docs/contract.pdf --store kb --dry-run", "docs/hr --store kb", "--history --store kb"
+    examples = "docs --store kb --dry-run", "docs/report.docx --store kb", "--history --store kb"
     parser = add_command(commands, "purge", _purge, "erase files from a store, or drop earlier versions", *examples)
     add = parser.add_argument
     add("paths", metavar="PATH", nargs="*", help="a file, folder or URL in the store; it need not exist any more")
