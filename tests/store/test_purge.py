@@ -127,7 +127,9 @@ def test_other_holders_are_named_only_in_this_scope(store, folder, command):
     store.writer.retire(store.entry(name("/renamed")))
     with Store.open(folder, Scope("acme")) as other:
         put(other, name("/theirs"), SECRET)
-    assert store.purge("/a").shared == [SharedBytes([name("/a")], [Holder(name("/renamed"), 1, "retired")], True)]
+    assert store.purge("/a").shared == [
+        SharedBytes([name("/a")], [Holder(name("/renamed"), 1, "retired")], True, [[1]])
+    ]
     status, out, err = command("purge", "/renamed")
     assert (status, "another tenant or profile" in err, "theirs" in out + err, "acme" in err) == (0, True, False, False)
     assert command("purge", "/theirs", "--tenant", "acme")[0] == 0
@@ -232,3 +234,20 @@ def test_a_folder_that_has_become_a_link_is_purged_under_its_stored_name(docs, s
     docs.rename(docs.with_name("archive"))
     docs.symlink_to("archive")
     assert len(store.purge("docs").files) == 2
+
+
+def test_stored_web_address_is_purged_alone_even_by_a_second_run(store, folder, command, monkeypatch):
+    for url in ("http://h/", "http://h/a", "http://h/a/b.txt"):
+        put(store, url, url)
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "has_runs", lambda _: True)
+        assert command("purge", "http://h/")[:2] == (1, "purged http://h/ (version 1)\n")
+    assert command("purge", "http://h/")[1] == ""
+    assert command("purge", "http://h/a")[1] == "purged http://h/a (version 1)\n"
+    assert [each.path for each in store.entries()] == ["http://h/a/b.txt"]
+
+
+def test_note_names_the_version_whose_text_stays(docs, folder, command):
+    (docs / "wombatname.md").write_text(SECRET, encoding="utf-8")
+    ingest(docs, folder, ocr="off")
+    assert "wombatname.md (version 1) stays" in command("purge", "--history")[2]

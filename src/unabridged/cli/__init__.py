@@ -83,6 +83,11 @@ def _parsed(arguments: Sequence[str]) -> Namespace:
     parsed, unknown = build_parser(first).parse_known_args(arguments)
     if unknown:
         parsed.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    for name in ("store", "output", "out", "images"):
+        if isinstance(place := getattr(parsed, name, None), str) and ":/" in place:
+            from unabridged.store.local import check_local
+
+            check_local(place, "a store" if name == "store" else f"--{name}")
     return parsed
 
 

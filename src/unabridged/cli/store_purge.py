@@ -45,15 +45,18 @@ def _purge(arguments: Namespace) -> int:
 
 def _lines(purged: "PurgeReport") -> Iterator[str]:
     for file in purged.files:
-        versions = f"version{'s' * (len(file.versions) > 1)} {', '.join(map(str, file.versions))}"
-        yield f"{'would purge' if purged.dry_run else 'purged'} {shown(file.path)} ({versions})\n"
+        yield f"{'would purge' if purged.dry_run else 'purged'} {shown(_named(file.path, file.versions))}\n"
+
+
+def _named(path: str, versions: list[int]) -> str:
+    return f"{path} (version{'s' * (len(versions) > 1)} {', '.join(map(str, versions))})"
 
 
 def _notes(purged: "PurgeReport", history: bool) -> Iterator[str]:
     from unabridged.render.phrases import first_few
 
     for shared in purged.shared:
-        stays = f"the text of {first_few(shared.paths, ', ')} stays"
+        stays = f"the text of {first_few(list(map(_named, shared.paths, shared.versions)), ', ')} stays"
         if holders := [f"{each.path} (version {each.version}, {each.state})" for each in shared.holders]:
             yield f"{stays}, since the same bytes are held by {', '.join(holders)}."
         if shared.other_scopes:

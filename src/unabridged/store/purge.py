@@ -13,7 +13,7 @@ from zlib import crc32
 from msgspec import Struct, structs
 
 from unabridged.errors import InputError, UsageError
-from unabridged.remote.urls import is_url
+from unabridged.remote.urls import WEB, Url, is_url
 from unabridged.store import database, erasure
 from unabridged.store.database import StoreError, checked, decode_path, encode_path, explained
 from unabridged.store.feed import Feed
@@ -22,6 +22,8 @@ from unabridged.store.records import VersionState
 
 VERSION = 1
 _READER_WAIT_SECONDS = 10.0
+#: Ends a name that stands for one file, and for nothing under it. No stored name sorts between the two.
+_ALONE = "\0"
 
 
 class PurgedFile(Struct, frozen=True):
@@ -48,6 +50,8 @@ class SharedBytes(Struct, frozen=True):
     holders: list[Holder]
     #: Whether another tenant or profile has them. Its files are not named.
     other_scopes: bool
+    #: For each of `paths`, the purged versions that had these bytes.
+    versions: list[list[int]]
 
 
 class Obstacle(StrEnum):
@@ -102,14 +106,14 @@ class _Plan:
     def __init__(self, connection: sqlite3.Connection, scope: int | None, paths: Sequence[str], history: bool) -> None:
         self._connection, self._run, self._scope, self._history = connection, connection.execute, scope, history
         self.names = [self._name_of(path) for path in paths]
-        self._spans = [span for name in self.names for span in spans(name)] or spans(None)
+        self._spans = [span for name in self.names for span in _spans(name)] or spans(None)
         named = set(self._versions_in(self._spans))
         self._versions = {each for each in named if not (history and each.state is VersionState.CURRENT)}
-        #: The paths that lose a version, by its bytes.
-        self._losers: defaultdict[str, set[bytes]] = defaultdict(set)
-        for each in self._versions:
+        #: The versions that each path loses, by their bytes.
+        self._losers: defaultdict[str, dict[str, list[int]]] = defaultdict(dict)
+        for each in sorted(self._versions):
             if each.sha256:
-                self._losers[each.sha256].add(each.path)
+                self._losers[each.sha256].setdefault(decode_path(each.path), []).append(each.version)
         #: The number of fragments of each reading that goes.
         self._readings: dict[int, int] = {}
         self._holders: defaultdict[str, list[_Version]] = defaultdict(list)
@@ -118,7 +122,7 @@ class _Plan:
     def _name_of(self, path: str) -> str:
         """The store's name for a path that it has, or that an unfinished purge has taken."""
         for name in _spellings(path):
-            if any(self._versions_in(spans(name))):
+            if any(self._versions_in(_spans(name))):
                 return name
             if self._run("SELECT 1 FROM erasures WHERE scope = ? AND tag = ?", (self._scope, _tag(name))).fetchall():
                 return name
@@ -157,7 +161,7 @@ class _Plan:
         for sha256, paths in sorted(self._losers.items()):
             holders = [Holder(decode_path(h.path), h.version, h.state) for h in sorted(self._holders[sha256])]
             if (elsewhere := bool(self._run(query, (self._scope, sha256)).fetchall())) or holders:
-                yield SharedBytes([decode_path(path) for path in sorted(paths)], holders, elsewhere)
+                yield SharedBytes(list(paths), holders, elsewhere, list(paths.values()))
 
     def carry_out(self) -> None:
         if self._scope is None or not (self._versions or self._readings):
@@ -230,7 +234,13 @@ def _spellings(path: str) -> Iterator[str]:
         yield absolute
         with suppress(ValueError):
             yield os.path.join(os.path.realpath(parent), name)
+    if is_url(path) and Url.parse(path).protocol in WEB:  # a page is no folder, though other addresses start with it
+        yield stored_path(path) + _ALONE
     yield stored_path(path)
+
+
+def _spans(name: str) -> list[tuple[bytes, bytes]]:
+    return [(encode_path(name.removesuffix(_ALONE)), encode_path(name))] if name.endswith(_ALONE) else spans(name)
 
 
 def _tag(name: str) -> int:

@@ -16,6 +16,7 @@ from unabridged.retrieval.filters import Filter, OneOrMore
 from unabridged.store import database, schema
 from unabridged.store.changes import START, Change, FeedReader
 from unabridged.store.database import decode_path, encode_path, explained
+from unabridged.store.local import check_local
 from unabridged.store.paths import spans
 from unabridged.store.records import TRUSTED, FileReading, Fragment, ReaderId, Scope, Status, StoreEntry, VersionState
 from unabridged.store.writer import Writer
@@ -67,6 +68,7 @@ class Store:
                 raise UsageError(f"{name!r} can't name a tenant or a profile. Use one or more printable characters.")
         if not os.fspath(folder):
             raise UsageError("the name of the store's folder is empty. Name a folder.")
+        check_local(folder, "a store")
         path = Path(folder)
         with explained(path), ExitStack() as exits:
             if create:
