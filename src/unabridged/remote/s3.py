@@ -107,6 +107,8 @@ class S3:
         code = str(answer["Error"].get("Code"))
         if code in _GONE[method]:
             raise failures.gone(code)
+        if code == "InvalidObjectState":
+            raise RemoteError("the object is archived (InvalidObjectState). Restore it in S3, and then try again.")
         raise failures.refusal(answer["ResponseMetadata"]["HTTPStatusCode"], code)
 
 

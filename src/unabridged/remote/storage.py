@@ -11,7 +11,7 @@ from unabridged.remote.urls import Url
 #: A server has `network_seconds` to send so much, so one that trickles times out like one that stalls.
 PIECE_BYTES = 64 * 1024
 
-_EXTRAS = {"http": "http", "https": "http", "s3": "s3", "s3a": "s3"}
+_EXTRAS = {"http": "http", "https": "http", "s3": "s3"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from unabridged.remote.storage import Entry, Storage
 from unabridged.remote.urls import StorageOptions, Url
 from unabridged.remote.web import Web
 
-_STORAGES: dict[str, type[Web | S3]] = {"http": Web, "https": Web, "s3": S3, "s3a": S3}
+_STORAGES: dict[str, type[Web | S3]] = {"http": Web, "https": Web, "s3": S3}
 #: The file systems that read from another, which fsspec names after a "::".
 _WRAPPERS = ("zip", "tar", "libarchive", "reference", "dir", "simplecache", "filecache", "blockcache", "cached")
 

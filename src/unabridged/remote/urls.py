@@ -20,9 +20,10 @@ _NO_LOGIN = ("git", "github")
 _LOGIN = r"([^/?#]*)@|(?!arn:|[^@]*::\w+://)([^/?#:@\[]+:(?!\d*(?:[/?#]|$))[^@]*)@"
 
 _SECRET = (
-    r"x-(amz|goog|oss)-.*|(.*[-_.])?(sig|auth|authorization|jwt|hmac|pass|pwd|sas|session|sid|ticket)|tempauth|hdnts"
-    r"|.*(token|secret|signature|password|passwd|credentials?|(api|access|auth|secret|private|subscription)[-_]?key)_*"
-    r"|.*access[-_]?(key[-_]?)?id|.*sess(ion)?[-_]?id|rlkey|resourcekey"
+    r"x-(amz|goog|oss)-.*|(.*[-_.])?(sig|auth|authorization|jwt|hmac|pwd|sas)|tempauth|hdnts"
+    r"|_*(.*(access|auth|api|bearer|refresh|security|session|private|csrf)[-_]?|id[-_]?)?token_*"
+    r"|.*(secret|signature|password|passwd|credentials?|(api|access|auth|secret|private|subscription)[-_]?key)_*"
+    r"|.*access[-_]?(key[-_]?)?id|jsessionid|phpsessid|rlkey|resourcekey"
 )
 #: What comes with a signature and changes with it: that of S3's version 2, CloudFront, Azure and OAuth 1.
 _WITH_SIGNATURE = (
@@ -30,7 +31,7 @@ _WITH_SIGNATURE = (
     r"|s[veptsi]|s(r|rt|pr|ip|dd|es|cid|[au]?oid)|sk(oid|tid|t|e|s|v)"
 )
 #: These may be a secret or may name the file, so a digest stands for the value.
-_MAYBE_SECRET = ("key", "code")
+_MAYBE_SECRET = r"key|code|(.*[-_.])?(pass|session|sid|ticket)|.*token_*|.*sess(ion)?[-_]?id"
 _DIGEST = r"~[0-9a-f]{16}"
 
 
@@ -62,6 +63,9 @@ class Url:
             written = found[1] or found[2] or ""
             if protocol in WEB or ":" in written:  # Azure writes container@account
                 login, place = written, place[found.end() :]
+        if protocol == "memory":
+            place = place.lstrip("/")
+        protocol = "s3" if protocol == "s3a" else protocol
         return cls(protocol, login, _web_place(protocol, place) if protocol in WEB else place)
 
     @property
@@ -116,7 +120,7 @@ def _without_secrets(parameters: list[str]) -> list[str]:
 def _masked(parameter: str) -> str:
     written, _, value = parameter.partition("=")
     name = _name(parameter)
-    if not value or re.fullmatch(_DIGEST, value) or not (name in _MAYBE_SECRET or re.fullmatch(_SECRET, name)):
+    if not value or re.fullmatch(_DIGEST, value) or not re.fullmatch(f"{_MAYBE_SECRET}|{_SECRET}", name):
         return parameter
     import hashlib
 

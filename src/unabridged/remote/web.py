@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from email.message import Message
+from email.utils import mktime_tz, parsedate_tz
 from functools import partial
 from typing import Any
 from urllib.parse import unquote_to_bytes, urljoin, urlsplit
@@ -28,6 +29,7 @@ from unabridged.remote.storage import (
 from unabridged.remote.urls import WEB, StorageOptions, Url
 
 _MAX_REDIRECTS = 10
+_RACY_SECONDS = 2
 _REDIRECTS = (301, 302, 303, 307, 308)
 #: The options that say how to reach a server. Any other may be a credential, and goes only to the named server.
 _ROUTE_OPTIONS = ("ssl", "proxy", "proxy_auth", "proxy_headers", "trust_env")
@@ -162,10 +164,19 @@ def _entry(url: Url, headers: Any) -> Entry:
     length = headers.get("Content-Length", "")
     size = int(length) if length.isdecimal() and not _coding(headers) else None
     version = headers.get("ETag", "").removeprefix("W/").strip('"')
-    if not version and "Last-Modified" in headers:
+    if not version and "Last-Modified" in headers and not _is_racy(headers):
         version = f"{headers['Last-Modified']} {size}"
     version = version.encode(errors="replace").decode()
     return Entry.at(url, size, version or None, _name(url, headers), charset_of(headers.get("Content-Type", "")))
+
+
+def _is_racy(headers: Any) -> bool:
+    """Whether the file is so new that another write might not change its Last-Modified (RFC 9110, 8.8.2.2)."""
+    modified, now = (parsedate_tz(headers.get(name, "")) for name in ("Last-Modified", "Date"))
+    try:
+        return bool(modified and now and abs(mktime_tz(now) - mktime_tz(modified)) <= _RACY_SECONDS)
+    except (ValueError, OverflowError):
+        return False
 
 
 def _name(url: Url, headers: Any) -> str:
