@@ -135,9 +135,8 @@ class Urls:
         for name in names:
             if rule := self._rules.by_name(name, folder=False):
                 return Excluded(entry.uri, rule, size=entry.size or 0)
-        return File(
-            entry.uri, names[-1], entry.size or 0, entry.version or "", partial(self._downloaded, entry, entry.name)
-        )
+        name = entry.name if _is_web(entry.uri) else ""  # a listing lacks the headers that may name an object
+        return File(entry.uri, names[-1], entry.size or 0, entry.version or "", partial(self._downloaded, entry, name))
 
     @contextmanager
     def _downloaded(

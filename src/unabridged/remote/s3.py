@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from unabridged.errors import RemoteError, RemoteFailure
 from unabridged.limits import Limits
 from unabridged.remote import failures
-from unabridged.remote.storage import Entry, Reading, charset_of, file_system_class, next_piece, wait
+from unabridged.remote.storage import Entry, Reading, charset_of, file_name, file_system_class, next_piece, wait
 from unabridged.remote.urls import StorageOptions, Url
 
 #: The codes that say that there is nothing, by request. An answer to HEAD has only its status for a code.
@@ -86,11 +86,23 @@ class S3:
     @contextmanager
     def reading(self, url: Url) -> Iterator[Reading]:
         """One request gives one version of an object, whatever is written meanwhile."""
-        answer = self._object("get_object", url)
+        try:
+            answer = self._object("get_object", url)
+        except RemoteError as error:
+            if error.failure is RemoteFailure.GONE and self._is_prefix(url):
+                message = "this is a prefix, and no object. Name a file under it, or ingest it."
+                raise RemoteError(message, failure=RemoteFailure.GONE) from None
+            raise
         try:
             yield _entry(url, answer), lambda: wait(self._fs, self._seconds, next_piece, answer["Body"])
         finally:
             self._fs.loop.call_soon_threadsafe(answer["Body"].close)
+
+    def _is_prefix(self, url: Url) -> bool:
+        try:
+            return any(self._under(url))
+        except RemoteError:
+            return False
 
     def _object(self, method: str, url: Url) -> Any:
         bucket, _, key = url.place.partition("/")
@@ -114,7 +126,8 @@ class S3:
 
 def _entry(url: Url, answer: dict[str, Any]) -> Entry:
     size = answer.get("ContentLength")
-    return Entry.at(url, size, _version(answer, size), charset=charset_of(answer.get("ContentType", "")))
+    headers = {f"Content-{name}": answer.get(f"Content{name}", "") for name in ("Type", "Disposition")}
+    return Entry.at(url, size, _version(answer, size), file_name(url, headers), charset_of(headers["Content-Type"]))
 
 
 def _version(item: dict[str, Any], size: int | None) -> str | None:

@@ -1,17 +1,29 @@
 """What every kind of storage offers, and the making of its fsspec file system."""
 
+import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from unabridged.errors import RemoteError
+from unabridged.kinds import by_suffix
 from unabridged.remote.urls import Url
 
 #: A server has `network_seconds` to send so much, so one that trickles times out like one that stalls.
 PIECE_BYTES = 64 * 1024
 
 _EXTRAS = {"http": "http", "https": "http", "s3": "s3"}
+#: The kinds of text that their bytes alone may not tell.
+_SUFFIXES = {
+    "text/csv": ".csv",
+    "text/tab-separated-values": ".tsv",
+    "text/markdown": ".md",
+    "text/html": ".html",
+    "application/json": ".json",
+    "message/rfc822": ".eml",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,3 +103,16 @@ def charset_of(content_type: str) -> str:
     header["Content-Type"] = content_type
     charset = header.get_content_charset("")
     return "" if charset in ("utf-8", "utf8") else charset
+
+
+def file_name(url: Url, headers: Any) -> str:
+    """The name in the path, unless the server's headers say more, as they do for "/export.php?id=7"."""
+    from email.message import Message
+
+    message = Message()
+    for header in ("Content-Type", "Content-Disposition"):
+        message[header] = headers.get(header, "").encode(errors="replace").decode()
+    offered = re.split(r"[/\\]", message.get_filename(""))[-1]
+    name = "".join(filter(str.isprintable, offered)) or url.name
+    kind, suffix = by_suffix(os.path.splitext(name)[1][1:].lower()), _SUFFIXES.get(message.get_content_type(), "")
+    return name + suffix if kind is None or name.endswith((".php", ".asp", ".aspx", ".jsp", ".cgi")) else name

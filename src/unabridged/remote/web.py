@@ -3,18 +3,15 @@
 import base64
 import gzip
 import io
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from email.message import Message
 from email.utils import mktime_tz, parsedate_tz
 from functools import partial
 from typing import Any
 from urllib.parse import unquote_to_bytes, urljoin, urlsplit
 
 from unabridged.errors import RemoteError
-from unabridged.kinds import by_suffix
 from unabridged.limits import Limits
 from unabridged.remote import failures
 from unabridged.remote.storage import (
@@ -22,6 +19,7 @@ from unabridged.remote.storage import (
     Entry,
     Reading,
     charset_of,
+    file_name,
     file_system_class,
     next_piece,
     wait,
@@ -33,15 +31,6 @@ _RACY_SECONDS = 2
 _REDIRECTS = (301, 302, 303, 307, 308)
 #: The options that say how to reach a server. Any other may be a credential, and goes only to the named server.
 _ROUTE_OPTIONS = ("ssl", "proxy", "proxy_auth", "proxy_headers", "trust_env")
-#: The kinds of text that their bytes alone may not tell.
-_SUFFIXES = {
-    "text/csv": ".csv",
-    "text/tab-separated-values": ".tsv",
-    "text/markdown": ".md",
-    "text/html": ".html",
-    "application/json": ".json",
-    "message/rfc822": ".eml",
-}
 
 
 class Web:
@@ -167,7 +156,7 @@ def _entry(url: Url, headers: Any) -> Entry:
     if not version and "Last-Modified" in headers and not _is_racy(headers):
         version = f"{headers['Last-Modified']} {size}"
     version = version.encode(errors="replace").decode()
-    return Entry.at(url, size, version or None, _name(url, headers), charset_of(headers.get("Content-Type", "")))
+    return Entry.at(url, size, version or None, file_name(url, headers), charset_of(headers.get("Content-Type", "")))
 
 
 def _is_racy(headers: Any) -> bool:
@@ -177,17 +166,6 @@ def _is_racy(headers: Any) -> bool:
         return bool(modified and now and abs(mktime_tz(now) - mktime_tz(modified)) <= _RACY_SECONDS)
     except (ValueError, OverflowError):
         return False
-
-
-def _name(url: Url, headers: Any) -> str:
-    """The name in the path, unless the server's headers say more, as they do for "/export.php?id=7"."""
-    message = Message()
-    for header in ("Content-Type", "Content-Disposition"):
-        message[header] = headers.get(header, "").encode(errors="replace").decode()
-    offered = re.split(r"[/\\]", message.get_filename(""))[-1]
-    name = "".join(filter(str.isprintable, offered)) or url.name
-    kind, suffix = by_suffix(os.path.splitext(name)[1][1:].lower()), _SUFFIXES.get(message.get_content_type(), "")
-    return name + suffix if kind is None or name.endswith((".php", ".asp", ".aspx", ".jsp", ".cgi")) else name
 
 
 class _Gunzip(io.RawIOBase):
