@@ -89,7 +89,7 @@ def test_cursor_leads_on(server, printed):
 
 @pytest.mark.parametrize("kind", ["application/x-www-form-urlencoded", "multipart/related; boundary=x", "text/html"])
 def test_any_content_type_and_a_chunked_body(server, kind):
-    assert server.post(iter([b"a=1&", b"b=2"]), headers={"Content-Type": kind}).json()["markdown"] == "a=1&b=2"
+    assert server.post(iter([b"a=1&", b"b=2"]), headers={"Content-Type": kind}).json()["markdown"].strip() == "a=1&b=2"
 
 
 @pytest.mark.parametrize("name", ["a.docx", "long.txt"])
@@ -206,3 +206,21 @@ def test_the_manuals_examples_work(server, tmp_path):
     for example in examples:
         command = example.replace(":8000", f":{server.port}").replace("curl", "curl --fail --noproxy localhost", 1)
         assert subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True).returncode == 0, example
+
+
+def test_headers_tell_the_kind_and_the_encoding(server):
+    data, typed = "item,cost\nRope,5 €\n".encode("iso-8859-15"), "text/csv; charset=iso-8859-15"
+    bare = server.post(data, headers={"Content-Type": typed})
+    part = server.client.post("/read", files={"file": ("blob", data, typed)})
+    for reply in (bare.json(), part.json()):
+        assert (reply["kind"], "5 €" in reply["markdown"]) == ("csv", True)
+    headers = {"Content-Disposition": "attachment; filename=a.csv", "Content-Type": "text/plain; charset=binary"}
+    assert server.post(data, headers=headers).json()["name"] == "a.csv"
+    assert "5 €" in server.post("5 €".encode("utf-8-sig"), headers={"Content-Type": typed}).json()["markdown"]
+
+
+def test_blank_values_a_last_slash_and_accept(server):
+    assert server.post(b"words", "/read/", at="", cursor="", max_tokens="").json()["markdown"] == "words"
+    reply = server.post(b"words", headers={"Accept": "application/x-ndjson"})
+    assert reply.text == server.post(b"words", format="chunks").text
+    assert server.post(b"words", "/check").json()["passes"]

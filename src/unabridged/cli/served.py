@@ -108,11 +108,14 @@ def _settle_format(options: Namespace) -> str:
     """Set the flags that `format` stands for, and give the reply's media type."""
     options.json |= options.format == "json"
     options.chunks |= options.format == "chunks" or options.max_tokens is not None
+    options.chunks |= options.accept.startswith(JSON_LINES) and not (options.format or options.json)
     if options.format == "markdown" and (options.json or options.chunks):
         raise UsageError("`format=markdown` gives neither JSON nor chunks. Leave it out, or the options for those.")
     if options.chunks:
         return JSON_LINES
-    return MARKDOWN if options.format == "markdown" or (options.prefers_markdown and not options.json) else JSON
+    return (
+        MARKDOWN if options.format == "markdown" or (options.accept.startswith(MARKDOWN) and not options.json) else JSON
+    )
 
 
 def _check(

@@ -22,7 +22,7 @@ from unabridged.errors import UsageError
 from unabridged.limits import MIB, Limits
 from unabridged.listening import error_response, guarded
 from unabridged.service import openapi, transfer
-from unabridged.service.commands import MARKDOWN, PASSWORD_HEADER, Command, Verdict, bare_name
+from unabridged.service.commands import PASSWORD_HEADER, Command, Verdict, bare_name
 from unabridged.service.errors import STATUSES, Refusal, refusal_of
 from unabridged.version import __version__
 from unabridged.workers.errors import InvalidReplyError
@@ -70,11 +70,11 @@ class Service:
             if refusal.code == "busy":
                 response.headers["Retry-After"] = str(_RETRY_SECONDS)
             if refusal.code == "method":
-                response.headers["Allow"] = "POST" if scope["path"] in self._commands else "GET, HEAD"
+                response.headers["Allow"] = "POST" if scope["path"].removesuffix("/") in self._commands else "GET, HEAD"
             await response(scope, receive, send)
 
     async def _route(self, request: Request, send: Send) -> None:
-        path = request.scope["path"]
+        path = request.scope["path"].removesuffix("/")
         pages = {"/health": self._health, "/openapi.json": self._description}
         if path in self._commands and request.method == "POST":
             await self._post(self._commands[path], request, send)
@@ -101,7 +101,8 @@ class Service:
             upload = await transfer.upload_of(request.headers, body, command.files, exits)
             options = command.options([*given, *upload.fields])
             options.name = bare_name(options.name or upload.name)
-            options.prefers_markdown = request.headers.get("accept", "").lower().startswith(MARKDOWN)
+            options.encoding = options.encoding or upload.encoding
+            options.accept = request.headers.get("accept", "").lower()
             reply = transfer.spool(exits)
             verdict = await self._in_turn(partial(self._answer, command, options, upload.files, reply), request.receive)
             if getattr(options, "strict", False) and verdict.status is not Status.COMPLETE:

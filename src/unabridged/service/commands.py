@@ -72,6 +72,8 @@ class Command(NamedTuple):
             if name not in self.parameters:
                 known = ", ".join(self.parameters)
                 raise UsageError(f"there is no option `{spelt[:_NAME_CHARS]}`. Choose among: {known}.")
+            if not text and self.parameters[name].type != "boolean":  # as a form sends a field that is left blank
+                continue
             if name in values:
                 raise UsageError(f"the option `{spelt}` is given twice. Give it once.")
             values[name] = self.parameters[name].value(text)

@@ -1,10 +1,12 @@
 """Receives an upload and sends a reply. Both are spooled to files without a name, and neither may stall."""
 
 import asyncio
+import codecs
 import tempfile
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import IO, NamedTuple
+from urllib.parse import quote
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.formparsers import MultiPartException, MultiPartParser
@@ -13,6 +15,10 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from unabridged.errors import UsageError
+from unabridged.remote.storage import charset_of
+from unabridged.remote.urls import Url
+from unabridged.remote.web import _name
+from unabridged.service.commands import bare_name
 from unabridged.service.errors import Refusal
 
 #: So much of an upload or a reply is in memory at once.
@@ -22,6 +28,8 @@ _SLOWEST_BYTES_PER_SECOND = 4096
 #: After an early reply, how long the rest of a body is discarded: in all, and after its last byte.
 _LINGER_SECONDS, _LINGER_SILENT_SECONDS = 30, 2
 _MOST_FIELDS = 32
+#: What a suffix is added to, when a body has a type and no name.
+_STEM = "upload"
 
 
 class Upload(NamedTuple):
@@ -30,7 +38,22 @@ class Upload(NamedTuple):
     #: The document, and then any further file.
     files: list[IO[bytes]]
     name: str
+    encoding: str | None
     fields: list[tuple[str, str]]
+
+
+def _described(file: IO[bytes], headers: Headers, filename: str = "") -> tuple[str, str | None]:
+    """The name and the encoding that a body's or a part's headers give, as those of a download do."""
+    url = Url("http", "", "/" + quote(bare_name(filename) or _STEM, errors="replace"))
+    name = _name(url, {"Content-Type": headers.get("content-type", "")} if filename else headers)
+    file.seek(0)
+    has_mark = file.read(4).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+    file.seek(0)
+    charset, encoding = charset_of(headers.get("content-type", "")), None
+    with suppress(LookupError, ValueError):  # a label such as `binary` says nothing
+        if not has_mark and codecs.lookup(charset).name != "ascii":
+            encoding = charset
+    return filename if name == _STEM else name, encoding
 
 
 def spool(exits: ExitStack) -> IO[bytes]:
@@ -89,7 +112,7 @@ async def upload_of(
         file = spool(exits)
         async for block in body:
             file.write(block)
-        return Upload([file], "", [])
+        return Upload([file], *_described(file, headers), [])
     parser = _FormParser(headers, body, max_files=_MOST_FIELDS, max_fields=_MOST_FIELDS)
     exits.callback(parser.close)
     advice = f"Send the document as a file, with a filename, in the field `{file_fields[0]}`."
@@ -99,7 +122,7 @@ async def upload_of(
         raise Refusal("usage", f"the form can't be parsed ({error.message.removesuffix('.')})", advice) from error
     if not parser.is_whole:
         raise UsageError("the form ends before its last boundary. Send it again, whole.")
-    files, name, fields = {}, "", []
+    files, fields = {}, []
     for field, value in form.multi_items():
         if field in files:
             raise UsageError(f"the field `{field}` is given twice. Send one document in a request.")
@@ -112,10 +135,11 @@ async def upload_of(
             fields.append((field, value))
         else:
             files[field] = value.file
-            name = (value.filename or "") if field == file_fields[0] else name
+            if field == file_fields[0]:
+                described = _described(value.file, value.headers, value.filename or "")
     if file_fields[0] not in files:
         raise UsageError(f"the form has no document. {advice}")
-    return Upload([files[field] for field in file_fields if field in files], name, fields)
+    return Upload([files[field] for field in file_fields if field in files], *described, fields)
 
 
 async def send_reply(
