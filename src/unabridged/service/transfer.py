@@ -15,9 +15,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from unabridged.errors import UsageError
-from unabridged.remote.storage import charset_of
+from unabridged.remote.storage import charset_of, file_name
 from unabridged.remote.urls import Url
-from unabridged.remote.web import _name
 from unabridged.service.commands import bare_name
 from unabridged.service.errors import Refusal
 
@@ -45,7 +44,7 @@ class Upload(NamedTuple):
 def _described(file: IO[bytes], headers: Headers, filename: str = "") -> tuple[str, str | None]:
     """The name and the encoding that a body's or a part's headers give, as those of a download do."""
     url = Url("http", "", "/" + quote(bare_name(filename) or _STEM, errors="replace"))
-    name = _name(url, {"Content-Type": headers.get("content-type", "")} if filename else headers)
+    name = file_name(url, {"Content-Type": headers.get("content-type", "")} if filename else headers)
     file.seek(0)
     has_mark = file.read(4).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
     file.seek(0)
