@@ -269,3 +269,11 @@ def test_credentials_reach_no_store_message_or_worker(archive, bucket, web):
     everything = b"".join([said.encode(), *sent, *(file.read_bytes() for file in archive.kb.iterdir())])
     assert (len(sent), text_of(f"{web.url}/c.txt")) == (3, "Two")
     assert [secret for secret in (S3_KEY, S3_SECRET, "hunter2") if secret.encode() in everything] == []
+
+
+@pytest.mark.parametrize("encoding", ["iso-8859-15", "utf-8"])
+def test_the_servers_charset_decodes_text_that_is_not_utf8(archive, web, encoding):
+    headers = {"Content-Type": "text/plain; charset=iso-8859-15", "ETag": '"1"'}
+    url = web.put("/a.txt", lambda h: h.answer("It costs 500 €.".encode(encoding), headers))
+    assert [archive.ingest(url).unchanged for _ in range(2)] == [0, 1]
+    assert (text_of(url), [entry.status for entry in archive.entries()]) == ("It costs 500 €.", ["complete"])

@@ -28,6 +28,8 @@ class Capture:
     name: str  # without its folders
     size: int
     sha256: str
+    #: That of a text which is not UTF-8, as its server declares it.
+    encoding: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from msgspec.structs import replace as changed
 
@@ -157,6 +157,8 @@ class RunSession:
     def extract(self, path: str, capture: Capture, job: Job) -> tuple[FileReading, Staging]:
         """In a task's thread: extract one file, and give its reading with the fragments that were staged."""
         assert self._runner is not None
+        if capture.encoding and not job.recipe.encoding:
+            job = replace(job, recipe=changed(job.recipe, encoding=capture.encoding))
         with ExitStack() as exits:
             staged = exits.enter_context(self.writer.stage())
             with self._slots:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import IO
 from urllib.parse import unquote
 
 from unabridged.errors import InputError, LimitError, RemoteError, RemoteFailure, UsageError
@@ -15,13 +16,18 @@ from unabridged.ingest.jobs import Capture
 from unabridged.ingest.rules import STORE, Rules
 from unabridged.ingest.sources import Excluded, File, Folder, Path, Unreached, WalkEntry
 from unabridged.limits import Limits
+from unabridged.options import Options
+from unabridged.parsers.text import encoding_of
 from unabridged.remote import transfer
 from unabridged.remote.storage import Entry
 from unabridged.remote.urls import WEB, StorageOptions, Url
+from unabridged.source import Source
 from unabridged.store import Store
 from unabridged.store.paths import folders_above, lies_under
 from unabridged.store.records import Status, StoreEntry
 from unabridged.workers.errors import CancelledError
+
+_TEXT_SUFFIXES = ("", ".txt", ".log", ".csv", ".tsv", ".md", ".html", ".htm", ".json")
 
 
 class Urls:
@@ -167,7 +173,18 @@ class Urls:
                 raise (UncapturedError if has_changed else UnfetchedError)(str(error)) from None
             copy.seek(0)
             sha256 = hashlib.file_digest(copy, "sha256").hexdigest()  # type: ignore[call-overload]
-            yield Capture(copy, reading_name(name or got.name), copy.tell(), sha256), got.version or ""
+            size, name = copy.tell(), reading_name(name or got.name)
+            yield Capture(copy, name, size, sha256, _declared_encoding(copy, name, got.charset)), got.version or ""
+
+
+def _declared_encoding(copy: IO[bytes], name: str, charset: str) -> str | None:
+    """The encoding that `read` would take from the server. A mail's or an archive's parts have their own."""
+    if not charset or os.path.splitext(name)[1] not in _TEXT_SUFFIXES:
+        return None
+    source = Source(copy, name, Options(), charset)
+    found = None if b"\0" in source.head else encoding_of(source)
+    copy.seek(0)
+    return None if not found or found.guessed or found.codec.name.startswith("utf") else found.codec.name
 
 
 def _is_web(uri: str) -> bool:
