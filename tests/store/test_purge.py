@@ -244,7 +244,9 @@ def test_stored_web_address_is_purged_alone_even_by_a_second_run(store, folder, 
         assert command("purge", "http://h/")[:2] == (1, "purged http://h/ (version 1)\n")
     assert command("purge", "http://h/")[1] == ""
     assert command("purge", "http://h/a")[1] == "purged http://h/a (version 1)\n"
+    assert command("purge", "http://h/")[0] == 2
     assert [each.path for each in store.entries()] == ["http://h/a/b.txt"]
+    assert command("purge", "http://h/*")[1] == "purged http://h/a/b.txt (version 1)\n"
 
 
 def test_note_names_the_version_whose_text_stays(docs, folder, command):

@@ -236,6 +236,9 @@ def _spellings(path: str) -> Iterator[str]:
             yield os.path.join(os.path.realpath(parent), name)
     if is_url(path) and Url.parse(path).protocol in WEB:  # a page is no folder, though other addresses start with it
         yield stored_path(path) + _ALONE
+        if path.endswith("/*"):
+            yield stored_path(path[:-1])
+        return
     yield stored_path(path)
 
 
