@@ -244,8 +244,12 @@ def test_stored_web_address_is_purged_alone_even_by_a_second_run(store, folder, 
         assert command("purge", "http://h/")[:2] == (1, "purged http://h/ (version 1)\n")
     assert command("purge", "http://h/")[1] == ""
     assert command("purge", "http://h/a")[1] == "purged http://h/a (version 1)\n"
-    assert command("purge", "http://h/")[0] == 2
     assert [each.path for each in store.entries()] == ["http://h/a/b.txt"]
+
+
+def test_all_under_a_web_address_goes_only_with_a_star(store, command):
+    put(store, "http://h/a/b.txt", "text")
+    assert command("purge", "http://h/")[0] == 2
     assert command("purge", "http://h/*")[1] == "purged http://h/a/b.txt (version 1)\n"
 
 
