@@ -81,6 +81,19 @@ class Inventory:
         within = pieces[bisect_right(ends, slot.start) : bisect_right(ends, slot.end - 1) + 1]
         return [piece.run for piece in within if piece.text]
 
+    def context_of(self, slot: Slot) -> tables.CellContext | None:
+        """The row and column of a slot that lies in a table."""
+        return self._cell_contexts.get(slot.passage)
+
+    def body_of(self, slot: Slot) -> Table | None:
+        """The table in which a slot lies below the header."""
+        return self._bodies.get(slot.passage) if slot.passage in self._cell_contexts else None
+
+    @cached_property
+    def _bodies(self) -> dict[Passage, Table]:
+        rows = ((table, row) for table, layout in self.layouts.items() for row in table.rows[layout.first :])
+        return {passage: table for table, row in rows for cell in row for passage in cell.passages}
+
     def label_of(self, slot: Slot) -> str:
         if slot.bound:
             return slot.bound

@@ -3,6 +3,7 @@
 from unabridged.template.literals.conventions import Conventions
 from unabridged.template.literals.detection import find, is_one
 from unabridged.template.literals.forms import as_shown, check_move, has_scale, in_form_of, quantity, typed, unscaled
+from unabridged.template.literals.periods import When, moved, when
 from unabridged.template.literals.scales import Scaled, check_median
 from unabridged.template.literals.vocabulary import Direction, direction_words
 
@@ -10,6 +11,7 @@ __all__ = [
     "Conventions",
     "Direction",
     "Scaled",
+    "When",
     "as_shown",
     "check_median",
     "check_move",
@@ -18,7 +20,9 @@ __all__ = [
     "has_scale",
     "in_form_of",
     "is_one",
+    "moved",
     "quantity",
     "typed",
     "unscaled",
+    "when",
 ]

@@ -47,7 +47,7 @@ def in_form_of(
         found = calendar.fields_of(old)
         if found is None:
             raise _no_form(old, "date")
-        return Formatted(_write_date(found, value, conventions))
+        return Formatted(write_date(found, value, conventions, _roles(found, conventions), old))
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
         raise _wrong_shape(old, shape, "a date" if isinstance(value, datetime.date) else f"a {type(value).__name__}")
     # A workbook keeps 15 significant digits, and what a float has beyond them is noise that would tip a half.
@@ -233,12 +233,10 @@ def _read_date(found: re.Match[str], conventions: Conventions) -> datetime.date 
     fields = {role: found[group] for role, group in _roles(found, conventions).items()}
     if "year" not in fields:
         return None
-    year = int(fields["year"])
-    if year < 100:
-        year += 1900 if year >= CENTURY_PIVOT else 2000
+    year = full_year(fields["year"])
     month = MONTH_NUMBERS.get(fields["name"].lower(), 0) if "name" in fields else int(fields.get("month", 1))
     if "nth" in fields:
-        month = (_nth(fields["nth"]) - 1) * _months_in(fields["part"]) + 1
+        month = (nth(fields["nth"]) - 1) * months_in(fields["part"]) + 1
     try:
         if "week" in fields:
             return datetime.date.fromisocalendar(year, int(fields["week"]), 1)
@@ -247,9 +245,15 @@ def _read_date(found: re.Match[str], conventions: Conventions) -> datetime.date 
         return None
 
 
-def _write_date(found: re.Match[str], date: datetime.date, conventions: Conventions) -> str:
-    """The old date or period with each of its fields rewritten for `date`."""
-    roles = _roles(found, conventions)
+def full_year(digits: str) -> int:
+    year = int(digits)
+    return year if year > 99 else year + (1900 if year >= CENTURY_PIVOT else 2000)
+
+
+def write_date(
+    found: re.Match[str], date: datetime.date, conventions: Conventions, roles: dict[str, str], text: str
+) -> str:
+    """`text`, in which an old date or period was found, with the fields in `roles` rewritten for `date`."""
     old = {role: found[group] for role, group in roles.items()}
     if "week" in old:
         raise UsageError(
@@ -258,7 +262,7 @@ def _write_date(found: re.Match[str], date: datetime.date, conventions: Conventi
     new = {"year": f"{date.year:04}"[-len(old.get("year", "")) :], "weekday": WEEKDAYS[date.weekday()]}
     number = date.day
     if "nth" in old:
-        number = (date.month - 1) // _months_in(old["part"]) + 1
+        number = (date.month - 1) // months_in(old["part"]) + 1
         row = next((row for row in ORDINALS if old["nth"].lower() in row), None)
         new["nth"] = in_case_of(old["nth"], row[number - 1]) if row else str(number)
     for role, other, value in (("day", "month", date.day), ("month", "day", date.month)):
@@ -269,18 +273,23 @@ def _write_date(found: re.Match[str], date: datetime.date, conventions: Conventi
     spans = {role: found.span(group) for role, group in roles.items()}
     if "name" in old:
         new["name"], spans["name"] = _month_name(found, date.month, conventions)
-    text = found.string
     for role in sorted(new.keys() & spans.keys(), key=spans.__getitem__, reverse=True):
         text = text[: spans[role][0]] + new[role] + text[spans[role][1] :]
     return text
 
 
 def _roles(found: re.Match[str], conventions: Conventions) -> dict[str, str]:
-    """For each field that the value has, the group that holds it."""
-    roles = {group: group for group, text in found.groupdict().items() if text}
+    """`date_fields`, of a value that follows the calendar year."""
+    roles = date_fields(found, conventions)
     could_span_years = roles.keys() == {"year", "month"} and found[0][-2:] == f"{(int(found['year']) + 1) % 100:02}"
     if "fiscal" in roles or "until" in roles or could_span_years:
         raise UsageError(f"{found[0]!r} may not follow the calendar year, so a date can't stand for it. {FIX}")
+    return roles
+
+
+def date_fields(found: re.Match[str], conventions: Conventions) -> dict[str, str]:
+    """For each field that the value has, the group that holds it."""
+    roles = {group: group for group, text in found.groupdict().items() if text}
     if "one" in roles:
         one, other = int(found["one"]), int(found["other"])
         order = "day" if one > 12 else "month" if other > 12 else "day" if "." in found[0] else conventions.order
@@ -292,7 +301,7 @@ def _roles(found: re.Match[str], conventions: Conventions) -> dict[str, str]:
     return roles
 
 
-def _nth(text: str) -> int:
+def nth(text: str) -> int:
     return (
         int(text)
         if text.isdigit()
@@ -300,7 +309,7 @@ def _nth(text: str) -> int:
     )
 
 
-def _months_in(part: str) -> int:
+def months_in(part: str) -> int:
     return 6 if part[0] in "HhSs" else 3
 
 

@@ -1,0 +1,210 @@
+"""Finds a report's own period, and moves each period, year and period-end date by the step to a new one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from unabridged.errors import UsageError
+from unabridged.template import literals
+from unabridged.template.inventory import Inventory, Slot
+from unabridged.template.literals import Conventions, When
+from unabridged.template.literals.periods import YEAR
+from unabridged.template.refreshing.mentions import Mention
+
+_NAMES = {1: "month", 3: "quarter", 6: "half", 12: "year"}
+_FROM_TO = re.compile(r"\s+to\s+|\s*(?:->|→)\s*")
+_EXAMPLES = '"Q3 2026", "July 2026", "H2 2026", "2027" or "Q1 FY27"'
+_NAMES_A_TIME = re.compile(r"year|period|date|fiscal|jahr|année|año", re.IGNORECASE)
+#: A report speaks of the year before its own and of the next. What is further off is history or a target.
+_NEAR_YEARS = 1
+#: The first paragraph is a title if it is no longer than this, in characters, and is no sentence.
+_TITLE_LENGTH = 100
+_MOST_NAMED = 4
+
+
+class Outcome(NamedTuple):
+    """What a step does to a slot."""
+
+    slot: Slot
+    #: Its text in the new period, which may be the old one. None if a person has to decide.
+    text: str | None
+    #: Why it stays, if it does.
+    reason: str = ""
+
+
+class Step:
+    """The step from a report's own period to the one that the user named."""
+
+    def __init__(self, given: str, found: Sequence[Mention], inventory: Inventory, conventions: Conventions) -> None:
+        self._mentions, self._inventory, self._conventions = found, inventory, conventions
+        *first, self.new = _FROM_TO.split(given.strip(), maxsplit=1)
+        new = _named(self.new, conventions)
+        self.old, old = (first[0], _named(first[0], conventions)) if first else self._own(new)
+        if old.months != new.months:
+            raise UsageError(f"{self.old!r} is a {_NAMES[old.months]} and {self.new!r} is not. Name two of a kind.")
+        self.months = new.index - old.index if old.year and new.year else (new.month - old.month) % YEAR
+        #: How many years on the report is.
+        self._carry = (old.month - 1 + self.months) // YEAR
+        self._period = old._replace(year=old.year or (new.year and new.year - self._carry))
+
+    def outcomes(self) -> Iterator[Outcome]:
+        return map(self.outcome, self._mentions)
+
+    def outcome(self, mention: Mention) -> Outcome:
+        slot, when = mention.slot, mention.when
+        if when is None:
+            return Outcome(slot, None, "its form doesn't show how to move it")
+        if mention.is_history:  # a recent signing date may be this report's own
+            return Outcome(slot, slot.value if self._is_far(when) else None, "it reads as history")
+        if when.months == YEAR:
+            return self._of_year(slot, when)
+        if self._is_far(when) and not self._inventory.context_of(slot):
+            return Outcome(slot, None, "it is far from the report's period")
+        if reason := self._obstacle(mention, when):
+            return Outcome(slot, None, reason)
+        return self._moved(slot, self.months)
+
+    def _moved(self, slot: Slot, months: int) -> Outcome:
+        try:
+            year = self._end.year if self._end else self._period.year
+            return Outcome(slot, literals.moved(slot.value, months, self._conventions, year) if months else slot.value)
+        except UsageError:
+            return Outcome(slot, None, "its form doesn't show how to move it")
+
+    def _of_year(self, slot: Slot, when: When) -> Outcome:
+        context = self._inventory.context_of(slot)
+        is_figure = context and self._inventory.body_of(slot) and context.cell.column and slot.passage.text.strip().isdecimal()
+        if is_figure and not _NAMES_A_TIME.search(slot.label):
+            return Outcome(slot, None, "it may be an amount")
+        if self._is_far(when) and (when.years > 2 or when.year not in self._run_of_years):
+            return Outcome(slot, None, "it is far from the report's period")
+        carry = self._carry
+        if self._period.is_fiscal and not when.is_fiscal and self._end:
+            carry = (self._end.month - 1 + self.months) // YEAR
+        outcome = self._moved(slot, carry * YEAR)
+        return outcome if carry else outcome._replace(reason="the report stays in its year")
+
+    def _obstacle(self, mention: Mention, when: When) -> str:
+        """Why a date, a month, a quarter or a half can't take the step, or nothing."""
+        length = when.months or mention.ends
+        if length and self.months % length and not self._is_trailing_year(mention, when):
+            what = f"a {_NAMES[length]}" if length in _NAMES else f"a span of {length} months"
+            return f"{'it ends ' + what + ', which' if when.day else what} can't move by {abs(self.months)} months"
+        if when.months or not self.months:
+            return ""
+        is_start = when.day == 1
+        end = when.month - is_start
+        # Within a longer period, the ends of its quarters count too.
+        grid = min(self._period.months, 3)
+        is_on_grid = mention.ends or (end - (self._end or self._period).month) % grid == 0
+        if not (is_on_grid and (when.is_month_end or is_start)):
+            return "it is no period's end"
+        if self.months % YEAR and not mention.ends and self._marks_the_year(when, when.index - is_start):
+            return f"it reads as the {'start' if is_start else 'end'} of a year"
+        return ""
+
+    def _is_trailing_year(self, mention: Mention, when: When) -> bool:
+        """Whether it is "the twelve months ended" with the report's period, which is not the last of its year."""
+        is_own_end = self._end is not None and when.month == self._end.month
+        return mention.ends == YEAR and bool(when.day) and is_own_end and self._period.month != YEAR
+
+    def _marks_the_year(self, when: When, index: int) -> bool:
+        """Whether a date is the last year's end, as a balance sheet's second column is, and not one of a series."""
+        end, length = self._end or self._period, self._period.months
+        if (index - end.index + self._period.month) % YEAR or self._period.month == YEAR:
+            return False
+        if (when.month, when.is_month_end) in self._year_ends:
+            return True
+        months = {(one.when.month - (one.when.day == 1)) % YEAR for one in self._dates if one.when}
+        return any((index + 1 + later) % YEAR not in months for later in range(length, self._period.month, length))
+
+    @cached_property
+    def _dates(self) -> list[Mention]:
+        return [m for m in self._mentions if m.when and m.when.day and not m.is_history]
+
+    @cached_property
+    def _year_ends(self) -> set[tuple[int, bool]]:
+        return {(m.when.month, m.when.is_month_end) for m in self._dates if m.when and m.ends == YEAR}
+
+    @cached_property
+    def _end(self) -> When | None:
+        """The calendar's month in which the report's period ends. A fiscal period has to show it by a date."""
+        period = self._period
+        ends = [(m.ends, m.when) for m in self._dates if m.when and m.when.is_month_end and m.when.year]
+        stated = [when for months, when in ends if months == period.months and not self._is_far(when)]
+        if period.months > 1 and stated:
+            return max(stated, key=lambda when: when.index)
+        if period.is_fiscal:
+            return next((when for when, _ in Counter(when for _, when in ends).most_common(1)), None)
+        return period
+
+    @cached_property
+    def _run_of_years(self) -> set[int]:
+        """The years that the report names without a gap from its own, as a five-year summary does."""
+        named = {m.when.year for m in self._mentions if m.when and not m.is_history}
+        run = set()
+        for way in (-1, 1):
+            year = (self._period.year or 0) + way
+            while year in named:
+                run.add(year)
+                year += way
+        return run
+
+    def _is_far(self, when: When) -> bool:
+        return bool(when.year and self._period.year and abs(when.year - self._period.year) > _NEAR_YEARS)
+
+    def _own(self, new: When) -> tuple[str, When]:
+        """The report's period: the first of the kind that it names, if its place or its frequency bears that out."""
+        named = self._candidates(new)
+        kind, how = _NAMES[new.months], f'Name both, as in --period "{{}} to {self.new}".'
+        if not named:
+            before = literals.moved(self.new, -new.months, self._conventions)
+            raise UsageError(f"the report names no {kind}, so its own period is not known. {how.format(before)}")
+        counts = Counter(when.index for _, when in named)
+        titled = [(slot, when) for slot, when in named if self._is_title(slot)]
+        slot, own = (titled or named)[0]
+        running = {when.index for one, when in titled if one.passage.story != "body"}
+        most = max((count for index, count in counts.items() if index != own.index), default=0)
+        if titled:
+            is_sure = not running or own.index in running
+        else:
+            is_sure = counts[own.index] > most or (own.index == max(counts) and counts[own.index] == most)
+        texts = {when.index: one.value for one, when in reversed(named)}
+        if is_sure:
+            return slot.value, own
+        rivals = [texts[index] for index, _ in counts.most_common(_MOST_NAMED)]
+        likeliest = texts[new.index - new.months] if new.index - new.months in texts else rivals[0]
+        raise UsageError(f"the report's own {kind} may be {' or '.join(rivals)}. {how.format(likeliest)}")
+
+    def _candidates(self, new: When) -> list[tuple[Slot, When]]:
+        """The periods as long as the new one. Failing those with a year, the dates that end one, or those without."""
+        known = [(m, m.when) for m in self._mentions if m.when and not m.is_history]
+        periods = [(m.slot, when) for m, when in known if when.months == new.months and when.years <= 2]
+        alike = [(slot, when) for slot, when in periods if when.year and when.is_fiscal == new.is_fiscal]
+        if dated := alike or [(slot, when) for slot, when in periods if when.year]:
+            return dated
+        dates = [(m, when) for m, when in known if when.year and when.is_month_end and not when.month % new.months]
+        stated = [(m, when) for m, when in dates if m.ends == new.months]
+        if new.months == YEAR:
+            stated = [(m, when._replace(month=YEAR)) for m, when in known if when.year and m.ends == YEAR]
+        ended = [] if new.is_fiscal and new.months < YEAR else stated or ([] if periods else dates)
+        if not (ended or periods) and new.months == YEAR:
+            ended = [(m, when._replace(month=YEAR)) for m, when in known if when.year]
+        return [(m.slot, when._replace(months=new.months, day=0)) for m, when in ended] or periods
+
+    def _is_title(self, slot: Slot) -> bool:
+        passage = slot.passage
+        if slot.bound.lower() == "period" or passage.story in ("title", "header", "footer"):
+            return True
+        is_short = len(passage.text) <= _TITLE_LENGTH and not passage.text.rstrip().endswith(".")
+        return is_short and passage is self._inventory.slots[0].passage and not self._inventory.context_of(slot)
+
+
+def _named(text: str, conventions: Conventions) -> When:
+    """The period that the user wrote."""
+    found = literals.when(text, conventions) or literals.when(text.upper(), conventions)
+    if found is None or found.day or found.years > 2:
+        raise UsageError(f"{text!r} is no quarter, month, half or year. Write the period as {_EXAMPLES}.")
+    return found
