@@ -14,6 +14,7 @@ from unabridged.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from unabridged.template.refreshing import Refreshed
+    from unabridged.template.refreshing.inferring import Inferred
     from unabridged.template.verifying.proof import Verdict
 
 _CLASSES = ("frozen", "surgical", "regenerate", "needs-review")
@@ -75,7 +76,8 @@ def _add_refresh(commands: Commands) -> None:
     parser = add_command(commands, "refresh", _refresh, summary, *examples)
     add = parser.add_argument
     add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
-    add("--values", required=True, help="the filled sheet (CSV or a workbook), or JSON of id to value")
+    add("--values", help="the filled sheet (CSV or a workbook), or JSON of id to value")
+    add("--period", help='move periods, years and period-end dates on to this one: "Q3 2026", or "Q2 2026 to Q3 2026"')
     add("--out", metavar="FILE", help="write the new report here")
     add("--dry-run", action="store_true", help="show the changes, and write nothing")
     add("--strict", action="store_true", help="exit with 1 if anything may be stale")
@@ -90,6 +92,7 @@ def _add_verify(commands: Commands) -> None:
     parser.add_argument("old", metavar="OLD", help="the report that was refreshed")
     parser.add_argument("new", metavar="NEW", help="the result")
     parser.add_argument("--values", metavar="VALUES", help="the intended changes: these must be made, and no others")
+    parser.add_argument("--period", help="the period that was given to refresh")
     parser.add_argument("--json", action="store_true", help="the changes and differences as JSON")
     _add_names(parser)
 
@@ -159,7 +162,7 @@ def _refresh(arguments: Namespace) -> int:
     if out in (None, "-") and not arguments.dry_run:
         raise UsageError("the new report needs a file. Name one with --out, or pass --dry-run.")
     try:
-        result = refresh(arguments.file, arguments.values, out, names=_given_names(arguments))
+        result = refresh(arguments.file, arguments.values, out, names=_given_names(arguments), period=arguments.period)
     except ValuesError as error:
         report("unabridged: these values do not fit, so nothing was written:")
         for problem in error.problems:
@@ -181,6 +184,7 @@ def _refresh_lines(result: "Refreshed", out: str | None) -> Iterator[str]:
         yield from (f"  {change.id}: {change.old} -> {change.new}" for change in result.changes)
     else:
         yield f"Wrote {out} with {count}."
+    yield from _inferred_lines(result.inferred)
     if result.notes:
         yield from _section("Notes", result.notes[:_LINES], len(result.notes))
     if not result.stale:
@@ -196,6 +200,29 @@ def _refresh_lines(result: "Refreshed", out: str | None) -> Iterator[str]:
         yield from _section(_TITLES[kind], lines, len(found))
 
 
+def _inferred_lines(inferred: "Inferred") -> Iterator[str]:
+    """What a refresh moved, left and repeated by itself. Slots that fared alike share a line."""
+    texts, step = inferred.texts, inferred.step
+    sections = {
+        f"Moved from {step.old} to {step.new}" if step else "": [
+            (slot, f"{slot.value} -> {texts[slot.id]}") for slot in inferred.moved
+        ],
+        "Not moved": [(slot, f"{slot.value} stays, as {reason}") for slot, reason in inferred.stayed.items()],
+        "Repeats": [
+            (slot, f"{slot.value} {'stays' if texts[slot.id] == slot.value else '-> ' + texts[slot.id]}, like {of.id}")
+            for slot, of in inferred.repeats.items()
+        ],
+    }
+    for title, entries in sections.items():
+        ids: dict[str, list[str]] = {}
+        for slot, line in entries:
+            ids.setdefault(line, []).append(slot.id)
+        if entries:
+            yield f"{title} ({len(entries)}):"
+        for line, (first, *others) in ids.items():
+            yield f"  {line} ({first}{f' and {len(others)} more' if others else ''})"
+
+
 def _section(title: str, lines: Sequence[str], count: int) -> Iterator[str]:
     yield f"{title} ({count}):"
     yield from (f"  {line}" for line in lines)
@@ -207,7 +234,7 @@ def _verify(arguments: Namespace) -> int:
     from unabridged.render import json
     from unabridged.template.verifying import verify
 
-    verdict = verify(arguments.old, arguments.new, arguments.values, _given_names(arguments))
+    verdict = verify(arguments.old, arguments.new, arguments.values, _given_names(arguments), period=arguments.period)
     lines = [json.dumps(verdict.to_dict())] if arguments.json else map(shown, _verdict_lines(verdict))
     write(line + "\n" for line in lines)
     return DONE if verdict.passed else NEGATIVE

@@ -27,7 +27,7 @@ class When(NamedTuple):
     is_fiscal: bool = False
 
     @property
-    def index(self) -> int:
+    def position(self) -> int:
         """Its last month, counted from the year 0."""
         return (self.year or 0) * YEAR + self.month - 1
 
@@ -93,5 +93,9 @@ def _until(found: re.Match[str]) -> tuple[int, int] | None:
     fields = {role for role, text in found.groupdict().items() if text}
     if "until" in fields:
         return found.start("until") + 1, found.end("until")
-    is_span = fields == {"year", "month"} and found[0][-3:-2] in "-/" and int(found["month"]) == (int(found["year"]) + 1) % 100
+    is_span = (
+        fields == {"year", "month"}
+        and found[0][-3:-2] in "-/"
+        and int(found["month"]) == (int(found["year"]) + 1) % 100
+    )
     return found.span("month") if is_span else None

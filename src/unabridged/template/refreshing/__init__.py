@@ -33,6 +33,8 @@ class Refreshed:
         self._report, self._plan = report, planned
         self.stale = stale
         self.notes = planned.notes
+        #: The repeats that were set, and the periods and dates that moved or stayed.
+        self.inferred = planned.inferred
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -62,6 +64,7 @@ class Refreshed:
             "changes": [{**change._asdict(), "anchor": change.anchor._asdict()} for change in self.changes],
             "stale": [finding.to_dict() for finding in self.stale],
             "notes": self.notes,
+            **self.inferred.to_dict(),
         }
 
 
@@ -70,14 +73,24 @@ def _size(data: ChartData) -> str:
 
 
 def refresh(
-    file: Input, values: ValuesInput, out: str | os.PathLike[str] | None = None, *, names: Sequence[str] = ()
+    file: Input,
+    values: ValuesInput | None = None,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    names: Sequence[str] = (),
+    period: str | None = None,
 ) -> Refreshed:
-    """Write the report to `out` with new values: a values file, or a mapping like its JSON. No `out` is a dry run."""
-    given, names = load(values), tuple(names)
+    """Write the report to `out` with new values: a values file, or a mapping like its JSON. No `out` is a dry run.
+
+    `period`, such as "Q3 2026", moves the report's periods, years and period-end dates on to that one.
+    """
+    if values is None and period is None:
+        raise UsageError("a refresh needs new values or a new period. Give --values, --period or both.")
+    given, names = load({} if values is None else values), tuple(names)
     if out is not None:
         _check_target(os.fspath(out), [file, *given.files])
     report = open_report(file)
-    planned = plan(report, given, names)
+    planned = plan(report, given, names, period)
     data = report.patched(*_edits(report, planned))
     result = Refreshed(report, planned, findings(report, planned, names))
     if out is not None:

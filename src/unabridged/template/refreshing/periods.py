@@ -44,7 +44,7 @@ class Step:
         self.old, old = (first[0], _named(first[0], conventions)) if first else self._own(new)
         if old.months != new.months:
             raise UsageError(f"{self.old!r} is a {_NAMES[old.months]} and {self.new!r} is not. Name two of a kind.")
-        self.months = new.index - old.index if old.year and new.year else (new.month - old.month) % YEAR
+        self.months = new.position - old.position if old.year and new.year else (new.month - old.month) % YEAR
         #: How many years on the report is.
         self._carry = (old.month - 1 + self.months) // YEAR
         self._period = old._replace(year=old.year or (new.year and new.year - self._carry))
@@ -75,7 +75,9 @@ class Step:
 
     def _of_year(self, slot: Slot, when: When) -> Outcome:
         context = self._inventory.context_of(slot)
-        is_figure = context and self._inventory.body_of(slot) and context.cell.column and slot.passage.text.strip().isdecimal()
+        is_figure = (
+            context and self._inventory.body_of(slot) and context.cell.column and slot.passage.text.strip().isdecimal()
+        )
         if is_figure and not _NAMES_A_TIME.search(slot.label):
             return Outcome(slot, None, "it may be an amount")
         if self._is_far(when) and (when.years > 2 or when.year not in self._run_of_years):
@@ -101,7 +103,7 @@ class Step:
         is_on_grid = mention.ends or (end - (self._end or self._period).month) % grid == 0
         if not (is_on_grid and (when.is_month_end or is_start)):
             return "it is no period's end"
-        if self.months % YEAR and not mention.ends and self._marks_the_year(when, when.index - is_start):
+        if self.months % YEAR and not mention.ends and self._marks_the_year(when, when.position - is_start):
             return f"it reads as the {'start' if is_start else 'end'} of a year"
         return ""
 
@@ -113,7 +115,7 @@ class Step:
     def _marks_the_year(self, when: When, index: int) -> bool:
         """Whether a date is the last year's end, as a balance sheet's second column is, and not one of a series."""
         end, length = self._end or self._period, self._period.months
-        if (index - end.index + self._period.month) % YEAR or self._period.month == YEAR:
+        if (index - end.position + self._period.month) % YEAR or self._period.month == YEAR:
             return False
         if (when.month, when.is_month_end) in self._year_ends:
             return True
@@ -135,7 +137,7 @@ class Step:
         ends = [(m.ends, m.when) for m in self._dates if m.when and m.when.is_month_end and m.when.year]
         stated = [when for months, when in ends if months == period.months and not self._is_far(when)]
         if period.months > 1 and stated:
-            return max(stated, key=lambda when: when.index)
+            return max(stated, key=lambda when: when.position)
         if period.is_fiscal:
             return next((when for when, _ in Counter(when for _, when in ends).most_common(1)), None)
         return period
@@ -162,20 +164,20 @@ class Step:
         if not named:
             before = literals.moved(self.new, -new.months, self._conventions)
             raise UsageError(f"the report names no {kind}, so its own period is not known. {how.format(before)}")
-        counts = Counter(when.index for _, when in named)
+        counts = Counter(when.position for _, when in named)
         titled = [(slot, when) for slot, when in named if self._is_title(slot)]
         slot, own = (titled or named)[0]
-        running = {when.index for one, when in titled if one.passage.story != "body"}
-        most = max((count for index, count in counts.items() if index != own.index), default=0)
+        running = {when.position for one, when in titled if one.passage.story != "body"}
+        most = max((count for index, count in counts.items() if index != own.position), default=0)
         if titled:
-            is_sure = not running or own.index in running
+            is_sure = not running or own.position in running
         else:
-            is_sure = counts[own.index] > most or (own.index == max(counts) and counts[own.index] == most)
-        texts = {when.index: one.value for one, when in reversed(named)}
+            is_sure = counts[own.position] > most or (own.position == max(counts) and counts[own.position] == most)
+        texts = {when.position: one.value for one, when in reversed(named)}
         if is_sure:
             return slot.value, own
         rivals = [texts[index] for index, _ in counts.most_common(_MOST_NAMED)]
-        likeliest = texts[new.index - new.months] if new.index - new.months in texts else rivals[0]
+        likeliest = texts[new.position - new.months] if new.position - new.months in texts else rivals[0]
         raise UsageError(f"the report's own {kind} may be {' or '.join(rivals)}. {how.format(likeliest)}")
 
     def _candidates(self, new: When) -> list[tuple[Slot, When]]:

@@ -12,11 +12,13 @@ from functools import cached_property
 from unabridged.errors import UsageError
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
+from unabridged.template.literals import Scaled
 from unabridged.template.model import ChartData, Element, Report, Table, label_key
+from unabridged.template.refreshing.inferring import Inferred, infer_texts
 from unabridged.template.refreshing.rows import NewRows, formatted_rows
 from unabridged.template.values import Values
 from unabridged.template.values.mapping import chart_of, scaled_row
-from unabridged.template.values.model import Picture, Range, Rows, Scalar, SlotRow, Value
+from unabridged.template.values.model import Constant, Picture, Range, Rows, Scalar, SlotRow, Value
 from unabridged.template.values.sheet import new_value
 
 #: After this many comparisons of ids, the nearest is sought only among its neighbours in sorted order.
@@ -44,6 +46,9 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     #: The cells that give way to new rows, each with its table's id.
     dropped: dict[Element, str] = field(default_factory=dict)
+    #: The ids that are marked constant.
+    constants: set[str] = field(default_factory=set)
+    inferred: Inferred = field(default_factory=Inferred)
 
     @cached_property
     def conventions(self) -> literals.Conventions:
@@ -62,9 +67,9 @@ class Plan:
         return ""
 
 
-def plan(report: Report, values: Values, names: Sequence[str] = ()) -> Plan:
+def plan(report: Report, values: Values, names: Sequence[str] = (), period: str | None = None) -> Plan:
     """Plan a refresh. Raises `ValuesError`, with every fault at once."""
-    return _Planner(report, Inventory(report, names)).plan(values)
+    return _Planner(report, Inventory(report, names)).plan(values, period)
 
 
 class _Planner:
@@ -73,10 +78,12 @@ class _Planner:
         self._slots = {slot.id: slot for slot in found.slots}
         self._bound: dict[str, tuple[Slot, Scalar]] = {}
         self._objects: dict[str, Element] = {}
+        #: By id, the quantity that was given, before it was rounded to the slot's form.
+        self._exact: dict[str, Decimal] = {}
         self._faults: dict[str, str] = {}
         self._comparisons = 0
 
-    def plan(self, values: Values) -> Plan:
+    def plan(self, values: Values, period: str | None) -> Plan:
         self._faults.update(values.faults)
         self._plan.notes += values.notes
         for id, value in values.given.items():
@@ -88,10 +95,20 @@ class _Planner:
         self._spread_bound()
         if self._faults:
             raise ValuesError([f"{id}: {fault}" for id, fault in self._faults.items()])
+        self._infer(period)
         return self._plan
 
+    def _infer(self, period: str | None) -> None:
+        plan = self._plan
+        left = [s for s in self._inventory.slots if s.id not in plan.texts and not plan.dropped_by(s.passage.element)]
+        if period is not None or (left and plan.texts):
+            plan.inferred = infer_texts(self._inventory, plan.conventions, plan.texts, self._exact, left, period)
+            plan.texts |= plan.inferred.texts
+
     def _take(self, id: str, value: Value) -> None:
-        if slot := self._slots.get(id):
+        if isinstance(value, Constant) and id in self._known:
+            self._take_constant(id)
+        elif slot := self._slots.get(id):
             self._take_slot(slot, value)
         elif table := self._inventory.tables.get(id):
             self._take_table(id, table, value)
@@ -103,6 +120,16 @@ class _Planner:
             self._plan.pictures[picture], self._objects[id] = value.data, picture
         else:
             raise UsageError(f"unknown id. {self._nearest(id)}")
+
+    def _take_constant(self, id: str) -> None:
+        """Keep a slot, a chart, a picture or all of a table as it is."""
+        self._plan.constants.add(id)
+        if slot := self._slots.get(id):
+            self._take_slot(slot, slot.value)
+        elif table := self._inventory.tables.get(id):
+            for passage in (passage for row in table.rows for cell in row for passage in cell.passages):
+                for slot in self._in_passage.get(passage.element, ()):
+                    self._plan.texts.setdefault(slot.id, slot.value)
 
     def _take_slot(self, slot: Slot, value: Value | None) -> None:
         if isinstance(value, SlotRow):
@@ -131,6 +158,8 @@ class _Planner:
         self._plan.texts[slot.id] = value if isinstance(value, str) else text
         if isinstance(value, Decimal):
             literals.check_move(slot.value, slot.shape, value, self._plan.conventions)
+            meant = literals.unscaled(slot.value, slot.shape, value, self._plan.conventions)
+            self._exact[slot.id] = value.quantity if meant is None and isinstance(value, Scaled) else meant or value
 
     def _take_table(self, id: str, table: Table, value: Value) -> None:
         if not isinstance(value, Rows | Range):
@@ -181,8 +210,12 @@ class _Planner:
         return slots
 
     @cached_property
+    def _known(self) -> set[str]:
+        return {*self._slots, *self._inventory.tables, *self._inventory.charts, *self._inventory.pictures}
+
+    @cached_property
     def _ids(self) -> list[str]:
-        return sorted([*self._slots, *self._inventory.tables, *self._inventory.charts, *self._inventory.pictures])
+        return sorted(self._known)
 
     def _nearest(self, id: str) -> str:
         ids = self._ids

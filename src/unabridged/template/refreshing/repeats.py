@@ -10,7 +10,7 @@ from unabridged.errors import UsageError
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.naming import keywords
-from unabridged.template.literals import Conventions, Scaled
+from unabridged.template.literals import Conventions, Scaled, When
 from unabridged.template.literals.amounts import only_amount
 from unabridged.template.literals.vocabulary import SCALE_LETTERS, SCALE_WORDS
 from unabridged.template.model import AMOUNTS, Shape
@@ -25,9 +25,7 @@ _MOST_SOURCES = 8
 
 _SIGN_OR_WORD = re.compile(r"[^\W\d_]+|[^\w\s.,'’()+−–-]")
 _SYNONYMS = {"usd": "$", "us": "$", "dollars": "$", "eur": "€", "euro": "€", "euros": "€", "gbp": "£", "percent": "%"}
-_COMPARED = re.compile(
-    r"\b(?:from|than|against|versus|vs\.?|compared (?:with|to)|(?:19|20)\d\d:)\s\Z", re.IGNORECASE
-)
+_COMPARED = re.compile(r"\b(?:from|than|against|versus|vs\.?|compared (?:with|to)|(?:19|20)\d\d:)\s\Z", re.IGNORECASE)
 _ANOTHER_TIME = re.compile(
     r"\b(?:(?:last|previous|prior|next) (?:year|quarter|month|half)|a year (?:ago|earlier)|budget|target|forecast)",
     re.IGNORECASE,
@@ -47,6 +45,8 @@ class Repeats:
     def __init__(self, inventory: Inventory, conventions: Conventions, found: Sequence[Mention]) -> None:
         self._inventory, self._conventions = inventory, conventions
         self._mentions = {mention.slot: mention for mention in found}
+        #: For each table row and length of period, the periods in it that have no new text.
+        self._open_headers: defaultdict[tuple[int, int], set[When]] = defaultdict(set)
 
     def of(
         self, texts: Mapping[str, str], exact: Mapping[str, Decimal], left: Sequence[Slot]
@@ -55,6 +55,13 @@ class Repeats:
 
         `exact` has the numbers that were given, before they were rounded.
         """
+        for slot in left:
+            if (
+                slot in self._mentions
+                and (when := self._mentions[slot].when)
+                and (cell := self._inventory.context_of(slot))
+            ):
+                self._open_headers[id(cell.row), when.months].add(when)
         sources: defaultdict[Hashable, list[Slot]] = defaultdict(list)
         for slot in self._inventory.slots:
             if slot.id in texts and (key := self._meaning(slot.value, slot)):
@@ -62,7 +69,7 @@ class Repeats:
         agreed = {key: slots[:_MOST_SOURCES] for key, slots in sources.items() if self._agree(slots, texts)}
         repeats = [(slot, key) for slot in left if (key := self._meaning(slot.value, slot)) in agreed]
         cells: defaultdict[Hashable, list[Slot]] = defaultdict(list)
-        for slot, key in [*repeats, *((slot, key) for key in agreed for slot in sources[key])]:
+        for slot, key in [*repeats, *((one, meaning) for meaning in agreed for one in sources[meaning])]:
             if table := self._inventory.body_of(slot):
                 cells[table, key].append(slot)
         for slot, key in repeats:
@@ -113,8 +120,12 @@ class Repeats:
             return None
         if new == old:
             return slot.value
-        months = new.index - old.index
-        if new.months != old.months or (repeat.ends not in (0, source.ends) and repeat.ends > 3 and months % repeat.ends):
+        months = new.position - old.position
+        if self._has_place_in_series(repeat):
+            return None
+        if new.months != old.months or (
+            repeat.ends not in (0, source.ends) and repeat.ends > 3 and months % repeat.ends
+        ):
             return None
         if slot.value == source.slot.value:
             return text
@@ -126,6 +137,11 @@ class Repeats:
             return moved if literals.when(moved, self._conventions) == new else None
         return None
 
+    def _has_place_in_series(self, repeat: Mention) -> bool:
+        """Whether a period heads a column beside an open one of its kind, whose figures may be staying as they are."""
+        context = self._inventory.context_of(repeat.slot)
+        return bool(context and repeat.when and len(self._open_headers[id(context.row), repeat.when.months]) > 1)
+
     def _is_in_list(self, slot: Slot) -> bool:
         """Whether a date is one of a column's, and not the value beside a key."""
         context = self._inventory.context_of(slot)
@@ -134,7 +150,10 @@ class Repeats:
     def _is_same_figure(self, slot: Slot, source: Slot) -> bool:
         """Whether two equal amounts are so by more than chance."""
         words = [self._words(one) for one in (slot, source)]
-        others = [bool(_COMPARED.search(words_before(o)) or _ANOTHER_TIME.search(w)) for o, w in zip((slot, source), words, strict=True)]
+        others = [
+            bool(_COMPARED.search(words_before(o)) or _ANOTHER_TIME.search(w))
+            for o, w in zip((slot, source), words, strict=True)
+        ]
         subjects = [{found.lastindex for found in _SUBJECTS.finditer(text)} for text in words]
         times = [self._times(text) for text in words]
         if others[0] != others[1] or any(all(pair) and not pair[0] & pair[1] for pair in (subjects, times)):

@@ -13,7 +13,7 @@ from unabridged.errors import UnabridgedError, UsageError
 from unabridged.limits import Limits
 from unabridged.template.literals import Scaled
 from unabridged.template.model import ChartData, Series
-from unabridged.template.values.model import Picture, Range, Rows, Scalar, Scale, SlotRow, Value, Values
+from unabridged.template.values.model import Constant, Picture, Range, Rows, Scalar, Scale, SlotRow, Value, Values
 from unabridged.template.values.workbooks import ValuesFolder
 
 #: No report prints a number with more digits than this before or after its point.
@@ -194,8 +194,15 @@ def _picture(given: Mapping[str, object], files: ValuesFolder) -> Value:
         raise UsageError(f"can't read {path.name}: {error.strerror}. Check its permissions.") from error
 
 
+def _constant(given: Mapping[str, object], files: ValuesFolder) -> Value:
+    if given["constant"] is not True:
+        raise UsageError('"constant" can only be true. Give a value instead, or leave the entry out.')
+    return Constant()
+
+
 _FORMS: dict[frozenset[str], Callable[[Mapping[str, object], ValuesFolder], Value]] = {
     frozenset({"value"}): lambda given, files: _plain(given["value"]),
+    frozenset({"constant"}): _constant,
     frozenset({"date"}): _date,
     frozenset({"workbook", "cell"}): lambda given, files: files.cell(_text(given, "workbook"), _text(given, "cell")),
     frozenset({"workbook", "range"}): lambda given, files: files.range(_text(given, "workbook"), _text(given, "range")),

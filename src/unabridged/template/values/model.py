@@ -45,7 +45,12 @@ class Picture(NamedTuple):
     data: bytes
 
 
-Value = Scalar | SlotRow | Rows | Range | ChartData | Picture
+@dataclass(frozen=True, slots=True)
+class Constant:
+    """The mark of a value that stays as it is, from one report to the next."""
+
+
+Value = Constant | Scalar | SlotRow | Rows | Range | ChartData | Picture
 
 
 @dataclass(slots=True)

@@ -31,14 +31,17 @@ def verify(
     new: str | os.PathLike[str] | bytes,
     values: ValuesInput | None = None,
     names: Sequence[str] = (),
+    *,
+    period: str | None = None,
 ) -> Verdict:
-    """Compare a report with its refresh. With `values`, exactly the changes that they name must have been made."""
+    """Compare a report with its refresh. With `values` or `period`, exactly their changes must have been made."""
     before, after = open_report(old), open_report(new)
     if before.format != after.format:
         return Verdict([], [Difference("file", "the format changed", before.format, after.format)])
     before, after = _in_utf8(before, after)
     proof = Proof(before, after, names)
-    wanted = None if values is None else plan(before, load(values), names)
+    is_named = values is not None or period is not None
+    wanted = plan(before, load({} if values is None else values), names, period) if is_named else None
     _pair_elements(proof, RowCheck(proof, wanted.rows if wanted else None).replaced_rows)
     text.compare(proof, wanted.texts if wanted else None)
     charts.compare(proof, wanted.charts if wanted else None)
