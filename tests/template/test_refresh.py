@@ -145,7 +145,7 @@ def test_one_value_serves_all_slots_of_a_bound_name(folder):
 
 def test_an_old_value_is_found_in_another_spelling_but_not_inside_a_number():
     body = REVENUE + "<p>We have 12 stores.</p><p>That is $4,200,000 since 2012.</p>"
-    found = [message for kind, message in stale(body, 4800000, 14) if kind == "old-value"]
+    found = [message for kind, message in stale(body, "$4.8m", 14) if kind == "old-value"]
     assert found == [f"'$4,200,000' still stands, and is the old value of {ids(body)[0]} ('$4.2m')"]
 
 

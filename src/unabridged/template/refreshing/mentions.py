@@ -29,9 +29,7 @@ _ENDED = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 #: What may stand between "ended" and a later date or year that it also governs: "ended June 30, 2026 and 2025".
-_MORE_DATES = re.compile(
-    r"(?:[\s\d,.:/-]|\b(?:and|st|nd|rd|th)\b|(?<=\d)(?:st|th)|[A-Z][a-zA-Z]{2,8}\b(?=\.?,?\s\d))*"
-)
+_MORE_DATES = re.compile(r"(?:[\s\d,.:/-]|\b(?:and|st|nd|rd|th)\b|(?<=\d)(?:st|th)|[A-Z][a-zA-Z]{2,8}\b(?=\.?,?\s\d))*")
 
 
 class Mention(NamedTuple):
