@@ -6,6 +6,7 @@ from pathlib import Path
 
 from unabridged.api import sniff
 from unabridged.document.opening import open_source
+from unabridged.errors import UsageError
 from unabridged.options import Options
 from unabridged.parsers.text import decode_whole
 from unabridged.template.values import mapping, sheet
@@ -19,23 +20,27 @@ ValuesInput = str | os.PathLike[str] | Mapping[str, object]
 _SHEET_SUFFIXES = (".csv", ".tsv")
 
 
-def load(given: ValuesInput) -> Values:
-    """Read a values file, or a mapping like its JSON, whose file names are then relative to the working folder."""
+def load(given: ValuesInput, workbook: str | os.PathLike[str] | None = None) -> Values:
+    """Read a values file, or a mapping like its JSON, whose file names are then relative to the working folder.
+
+    `workbook` is read in place of the workbook that the values name.
+    """
+    stand_in = None if workbook is None else Path(workbook)
     if isinstance(given, Mapping):
-        return mapping.read(given, Path.cwd())
+        return mapping.read(given, Path.cwd(), stand_in)
     path = Path(given)
-    values = _read(path)
+    values = _read(path, stand_in)
     values.files.add(path)
     return values
 
 
-def _read(path: Path) -> Values:
-    if sniff(path).kind in WORKBOOKS:
-        return sheet.read(path, None)
-    with open_source(path, Options(), None) as source:
-        text = decode_whole(source).text
-        source.close()
-    suffix = path.suffix.lower()
-    if text.lstrip().startswith(("{", "[")) and suffix not in _SHEET_SUFFIXES:
-        return mapping.read(mapping.parse(text, path.name), path.parent)
-    return sheet.read(path, "csv")
+def _read(path: Path, workbook: Path | None) -> Values:
+    if not (is_workbook := sniff(path).kind in WORKBOOKS):
+        with open_source(path, Options(), None) as source:
+            text = decode_whole(source).text
+            source.close()
+        if text.lstrip().startswith(("{", "[")) and path.suffix.lower() not in _SHEET_SUFFIXES:
+            return mapping.read(mapping.parse(text, path.name), path.parent, workbook)
+    if workbook:
+        raise UsageError(f"{path.name} is a sheet of values, and has no links for --workbook. Give a JSON file.")
+    return sheet.read(path, None if is_workbook else "csv")

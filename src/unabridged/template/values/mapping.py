@@ -13,6 +13,7 @@ from unabridged.errors import UnabridgedError, UsageError
 from unabridged.limits import Limits
 from unabridged.template.literals import Scaled
 from unabridged.template.model import ChartData, Series
+from unabridged.template.values import links
 from unabridged.template.values.model import Constant, Picture, Range, Rows, Scalar, Scale, SlotRow, Value, Values
 from unabridged.template.values.workbooks import ValuesFolder
 
@@ -36,17 +37,34 @@ def parse(text: str, name: str) -> object:
         raise UsageError(f"{name} is not valid JSON: {error}. Mend it there.") from None
 
 
-def read(parsed: object, folder: Path) -> Values:
-    with closing(ValuesFolder(folder)) as files:
+def read(parsed: object, folder: Path, workbook: Path | None = None) -> Values:
+    with closing(ValuesFolder(folder, workbook)) as files:
+        if workbook:
+            files.workbook(None)  # one that can't be read is one fault, and not one for each link
+            files.asked.clear()
         values = Values(files=files.files, notes=files.notes)
         is_list = isinstance(parsed, list)
         for id, given in _pairs(parsed):
+            files.moves.id = id
             try:
                 value = _value(given, files)
                 values.add(id, SlotRow(value) if is_list and isinstance(value, str) else value)
             except UnabridgedError as error:
                 values.faults[id] = str(error)
+        if workbook:
+            _check_stand_in(files.asked)
+        values.moved += files.moves.lines()
         return values
+
+
+def _check_stand_in(asked: set[str | None]) -> None:
+    if not asked:
+        raise UsageError("the values link to no workbook, so --workbook would do nothing. Leave it out.")
+    if len(names := sorted(filter(None, asked))) > 1:
+        raise UsageError(
+            f"the values name several workbooks ({', '.join(names)}), and --workbook stands in for one. "
+            "Write the new names in the values file."
+        )
 
 
 def _pairs(parsed: Any) -> Iterator[tuple[str, object]]:
@@ -67,6 +85,13 @@ def _value(given: object, files: ValuesFolder) -> Value:
     if "scale" in given:
         rest = {key: value for key, value in given.items() if key != "scale"}
         return _scaled(_value(rest, files), given["scale"])
+    if "sign" in given:
+        rest = {key: value for key, value in given.items() if key != "sign"}
+        return _signed(_value(rest, files), given["sign"])
+    if "cell" in given and set(given) <= {"workbook", "cell", *links.LABEL_KEYS}:
+        return _cell(given, files)
+    if set(given) == {"range"}:
+        return files.range(None, _text(given, "range"))
     if (form := _FORMS.get(frozenset(given))) is None:
         choices = "; ".join(" with ".join(sorted(keys)) for keys in _FORMS)
         raise UsageError(f"an object with the keys {sorted(given)} is no value. Use one of: {choices}.")
@@ -85,6 +110,20 @@ def _scaled(value: Value, scale: object) -> Value:
     if isinstance(value, Decimal):
         return scaled_row([value], factor)[0]
     raise UsageError('"scale" goes with a number, a cell that holds one, rows or a range. Leave it out here.')
+
+
+def _signed(value: Value, sign: object) -> Value:
+    if sign not in (1, -1) or not isinstance(value, Decimal):
+        raise UsageError('"sign" is 1 or -1, and goes with a number or a cell that holds one. Leave it out here.')
+    if sign == 1:
+        return value
+    return Scaled(-value, -value.quantity, value.face and -value.face) if isinstance(value, Scaled) else -value
+
+
+def _cell(given: Mapping[str, object], files: ValuesFolder) -> Value:
+    _text(given, "cell")
+    sheet, row, column = links.find_cell(files.workbook(given.get("workbook")), given, files.moves)
+    return sheet.value(row, column)
 
 
 def _factors(scales: Sequence[object]) -> list[Decimal | None]:
@@ -204,7 +243,7 @@ _FORMS: dict[frozenset[str], Callable[[Mapping[str, object], ValuesFolder], Valu
     frozenset({"value"}): lambda given, files: _plain(given["value"]),
     frozenset({"constant"}): _constant,
     frozenset({"date"}): _date,
-    frozenset({"workbook", "cell"}): lambda given, files: files.cell(_text(given, "workbook"), _text(given, "cell")),
+    frozenset({"workbook", "cell"}): _cell,
     frozenset({"workbook", "range"}): lambda given, files: files.range(_text(given, "workbook"), _text(given, "range")),
     frozenset({"rows"}): _rows,
     frozenset({"categories", "series"}): _chart,

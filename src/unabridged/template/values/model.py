@@ -63,6 +63,8 @@ class Values:
     #: The values file, and those that it points at.
     files: set[Path] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
+    #: How links moved from the cells that they were made for.
+    moved: list[str] = field(default_factory=list)
 
     def add(self, id: str, value: Value) -> None:
         if self.given.setdefault(id, value) != value:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from unabridged.addresses import cell_address
 from unabridged.document.document import Document, Part, open_document
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.model import (
+    Block,
     Doubt,
     DoubtMark,
     Gap,
@@ -28,7 +30,12 @@ from unabridged.model import (
 )
 from unabridged.options import Options
 from unabridged.readers.families.sheets.markup import Area, Position, area
+from unabridged.tables.sheet_cells import SheetCells
 from unabridged.template import literals
+from unabridged.template.values.label_text import read_label
+from unabridged.template.values.labels import SheetLabels
+from unabridged.template.values.moves import Moves
+from unabridged.template.values.timelines import Timelines
 from unabridged.template.values.model import Range, Scalar
 
 WORKBOOKS = frozenset({"xlsx", "xlsb", "xls", "ods", "spreadsheetml"})
@@ -53,15 +60,23 @@ class ValueCell(NamedTuple):
 
 
 def cells_of(part: Part) -> Iterator[ValueCell]:
-    blocks = list(part.blocks())  # a doubt about the sheet may follow its first table
+    return _cells_in(list(part.blocks()), part.name)
+
+
+def _cells_in(blocks: Sequence[Block], sheet: str) -> Iterator[ValueCell]:
+    _check_whole(blocks, sheet)
     doubts = {block.doubt.code: block.doubt for block in blocks if isinstance(block, DoubtMark)}
     for block in blocks:
         if isinstance(block, Grid):
             for cell in block.cells():
                 fault = _fault(cell, block.spans.get((cell.row, cell.column), ()), "uncalculated" in doubts)
                 yield ValueCell(cell.row, cell.column, cell.shown, cell.value, fault, doubts)
-        elif isinstance(block, Gap) and _spoils_cells(block.omission):
-            raise UsageError(f"sheet {part.name!r} can't be read whole: {block.omission.cause}. Save it again.")
+
+
+def _check_whole(blocks: Sequence[Block], sheet: str) -> None:
+    for block in blocks:
+        if isinstance(block, Gap) and _spoils_cells(block.omission):
+            raise UsageError(f"sheet {sheet!r} can't be read whole: {block.omission.cause}. Save it again.")
 
 
 def _fault(cell: SheetCell, spans: Sequence[Span], are_zeros_in_doubt: bool) -> str:
@@ -98,19 +113,108 @@ def scalar_of(cell: ValueCell, address: str) -> Scalar:
     return literals.as_shown(Decimal(value if isinstance(value, int) else f"{value:.15g}"), cell.shown)
 
 
-class ValuesFolder:
-    """The values file's folder. Each workbook in it is opened once, and each sheet is read once."""
+def split_reference(reference: str) -> tuple[str, Area]:
+    """The sheet's name and the cells of a reference such as 'Q2 sales'!B2:C9."""
+    title, _, cells = reference.removeprefix("=").rpartition("!")
+    if (place := area(cells)) is None:
+        raise UsageError(f"{reference!r} is no address. Write it as Sales!B2, or Sales!A2:C9.")
+    return title[1:-1].replace("''", "'") if title.startswith("'") else title, place
 
-    def __init__(self, path: Path) -> None:
+
+class Sheet:
+    """A workbook's sheet: its cells, their labels and their periods. It is read when it is first needed."""
+
+    def __init__(self, book: Document, part: Part, notes: list[str]) -> None:
+        self._book, self._part, self._notes = book, part, notes
+        self.name = part.name
+        self.words, self.period, _ = text = read_label(part.name)
+        self.is_plan = text.is_plan
+
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        return list(self._part.blocks())
+
+    @cached_property
+    def cells(self) -> dict[Position, ValueCell]:
+        """The filled cells. Raises `UsageError` if the sheet can't be read whole."""
+        return {(cell.row, cell.column): cell for cell in _cells_in(self._blocks, self.name)}
+
+    @cached_property
+    def labels(self) -> SheetLabels:
+        _check_whole(self._blocks, self.name)
+        return SheetLabels(SheetCells(self._blocks))
+
+    @cached_property
+    def timelines(self) -> Timelines:
+        return Timelines(self.labels)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return not any(isinstance(block, Gap) and _spoils_cells(block.omission) for block in self._blocks)
+
+    def value(self, row: int, column: int) -> Scalar:
+        """A cell's value. Raises `UsageError` for one that is empty, or can't go into a report."""
+        address = f"{cell_address(self.name, row, column)} of {Path(self._book.name).name}"
+        if (cell := self.cells.get((row, column))) is None:
+            raise UsageError(f"{address} is empty. Fill it, or name other cells.")
+        value = scalar_of(cell, address)
+        if not isinstance(cell.value, str):
+            return value
+        # A reference to a later column shows that the rows are meant to be split.
+        for code, applies in (("encoding", not cell.shown.isascii()), ("separator", cell.column == 1)):
+            if applies and (doubt := cell.doubts.get(code)):
+                self._notes.append(f"{address}: {doubt.cause}, so check {cell.shown!r}.")
+        if self._book.kind not in WORKBOOKS:
+            return literals.typed(cell.shown)
+        # OpenDocument and Strict store a date as ISO 8601; in Excel's other forms such a string is text.
+        return cell.value if self._book.kind.startswith("xls") and cell.value == cell.shown else value
+
+
+class Workbook:
+    """An open workbook's sheets."""
+
+    def __init__(self, document: Document, notes: list[str]) -> None:
+        self.name = Path(document.name).name
+        self.close = document.close
+        self.sheets = [Sheet(document, part, notes) for part in document.parts if part.kind is PartKind.SHEET]
+
+    def sheet(self, title: str, reference: str) -> Sheet:
+        """The sheet of this name, which a workbook of one sheet does not need."""
+        found = [sheet for sheet in self.sheets if not title or sheet.name.casefold() == title.casefold()]
+        if len(found) != 1:
+            choices = ", ".join(repr(sheet.name) for sheet in self.sheets)
+            raise UsageError(f"{reference} names no sheet of {self.name}. Put one of these before the !: {choices}.")
+        return found[0]
+
+    def readable(self) -> list[Sheet]:
+        return [sheet for sheet in self.sheets if sheet.is_whole]
+
+    def family(self, title: str) -> list[Sheet]:
+        """The sheets whose names differ from this one only in their period, as "Q1 2026" does from "Q2 2026"."""
+        words, period, _ = read_label(title)
+        like = (sheet for sheet in self.sheets if period and sheet.words == words)
+        return [sheet for sheet in like if sheet.period and period and sheet.period.unit == period.unit]
+
+
+class ValuesFolder:
+    """The values file's folder. Each workbook in it is opened once, and each sheet is read once.
+
+    `stand_in` is a workbook, anywhere, that is read in place of the one that the values name.
+    """
+
+    def __init__(self, path: Path, stand_in: Path | None = None) -> None:
         self._root = Path(os.path.realpath(path))
-        self._books: dict[Path, Document | UnabridgedError] = {}
-        self._sheets: dict[Part, dict[Position, ValueCell] | UsageError] = {}
+        self._books: dict[Path, Workbook | UnabridgedError] = {}
+        self._stand_in = stand_in
+        #: The names of the workbooks that were asked for; None is for an entry that names none.
+        self.asked: set[str | None] = set()
         self.files: set[Path] = set()
         self.notes: list[str] = []
+        self.moves = Moves()
 
     def close(self) -> None:
         for book in self._books.values():
-            if isinstance(book, Document):
+            if isinstance(book, Workbook):
                 book.close()
 
     def file(self, name: str) -> Path:
@@ -127,15 +231,30 @@ class ValuesFolder:
         self.files.add(path)
         return path
 
-    def cell(self, name: str, reference: str) -> Scalar:
-        book, sheet, place = self._locate(name, reference)
-        if place.height * place.width > 1:
-            raise UsageError(f'{reference} is more than one cell. Name one, or give a table or chart a "range".')
-        return self._value(book, sheet, (place.top, place.left))
+    def workbook(self, name: object) -> Workbook:
+        """The workbook that an entry's "workbook" names, or the one that stands in for it."""
+        if not isinstance(name, str | None):
+            raise UsageError('"workbook" must be a string. Put it in quotes.')
+        self.asked.add(name)
+        if not (path := self._stand_in or (name is not None and self.file(name))):
+            raise UsageError('it names no workbook. Give its "workbook", or pass --workbook.')
+        if path not in self._books:
+            self.files.add(path)
+            try:
+                self._books[path] = Workbook(open_document(path, Options(ocr="off")), self.notes)
+            except UnabridgedError as error:
+                self._books[path] = error
+        if isinstance(book := self._books[path], UnabridgedError):
+            raise UsageError(str(book))
+        if not book.sheets:
+            raise UsageError(f"{book.name} is no workbook. Name an xlsx, xls, xlsb, ods or CSV file.")
+        return book
 
-    def range(self, name: str, reference: str) -> Range:
-        book, sheet, (top, left, height, width) = self._locate(name, reference)
-        corner = "" if (top, left) in self._cells(sheet) else cell_address(sheet.name, top, left)
+    def range(self, name: object, reference: str) -> Range:
+        book = self.workbook(name)
+        title, (top, left, height, width) = split_reference(reference)
+        sheet = book.sheet(title, reference)
+        corner = "" if (top, left) in sheet.cells else cell_address(sheet.name, top, left)
         rows: list[list[Scalar]] = []
         faults: list[str] = []
         for row in range(top, top + height):
@@ -143,7 +262,7 @@ class ValuesFolder:
             for column in range(left, left + width):
                 try:
                     is_corner = corner and (row, column) == (top, left)
-                    rows[-1].append("" if is_corner else self._value(book, sheet, (row, column)))
+                    rows[-1].append("" if is_corner else sheet.value(row, column))
                 except UsageError as error:
                     faults.append(str(error))
                 if len(faults) > _FAULTS_NAMED:
@@ -151,56 +270,3 @@ class ValuesFolder:
         if faults:
             raise UsageError(" ".join(faults))
         return Range(rows, corner)
-
-    def _value(self, book: Document, sheet: Part, at: Position) -> Scalar:
-        address = f"{cell_address(sheet.name, *at)} of {Path(book.name).name}"
-        if (cell := self._cells(sheet).get(at)) is None:
-            raise UsageError(f"{address} is empty. Fill it, or name other cells.")
-        value = scalar_of(cell, address)
-        if not isinstance(cell.value, str):
-            return value
-        # A reference to a later column shows that the rows are meant to be split.
-        for code, applies in (("encoding", not cell.shown.isascii()), ("separator", cell.column == 1)):
-            if applies and (doubt := cell.doubts.get(code)):
-                self.notes.append(f"{address}: {doubt.cause}, so check {cell.shown!r}.")
-        if book.kind not in WORKBOOKS:
-            return literals.typed(cell.shown)
-        # OpenDocument and Strict store a date as ISO 8601; in Excel's other forms such a string is text.
-        return cell.value if book.kind.startswith("xls") and cell.value == cell.shown else value
-
-    def _locate(self, name: str, reference: str) -> tuple[Document, Part, Area]:
-        book = self._book(name)
-        title, _, cells = reference.removeprefix("=").rpartition("!")
-        if (place := area(cells)) is None:
-            raise UsageError(f"{reference!r} is no address. Write it as Sales!B2, or Sales!A2:C9.")
-        if title.startswith("'"):
-            title = title[1:-1].replace("''", "'")
-        sheets = [part for part in book.parts if part.kind is PartKind.SHEET]
-        if not sheets:
-            raise UsageError(f"{name} is no workbook. Name an xlsx, xls, xlsb, ods or CSV file.")
-        found = [part for part in sheets if not title or part.name.casefold() == title.casefold()]
-        if len(found) != 1:
-            choices = ", ".join(repr(part.name) for part in sheets)
-            raise UsageError(f"{reference} names no sheet of {name}. Put one of these before the !: {choices}.")
-        return book, found[0], place
-
-    def _book(self, name: str) -> Document:
-        path = self.file(name)
-        if path not in self._books:
-            try:
-                self._books[path] = open_document(path, Options(ocr="off"))
-            except UnabridgedError as error:
-                self._books[path] = error
-        if isinstance(book := self._books[path], UnabridgedError):
-            raise UsageError(str(book))
-        return book
-
-    def _cells(self, sheet: Part) -> dict[Position, ValueCell]:
-        if sheet not in self._sheets:
-            try:
-                self._sheets[sheet] = {(cell.row, cell.column): cell for cell in cells_of(sheet)}
-            except UsageError as error:
-                self._sheets[sheet] = error
-        if isinstance(cells := self._sheets[sheet], UsageError):
-            raise UsageError(str(cells))
-        return cells
