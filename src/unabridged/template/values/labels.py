@@ -32,9 +32,15 @@ def name_of(row: Sequence[str], column: Sequence[str]) -> Name:
     left, top = [*map(read_label, row)], [*map(read_label, column)]
     across = joined(label.period for label in reversed(top))
     # In "Route 2010" the year is part of the name.
-    down = joined(one.period for one in left if one.period and (one.period.unit != "year" or not one.words or one.tells_kind))
+    down = joined(
+        one.period for one in left if one.period and (one.period.unit != "year" or not one.words or one.tells_kind)
+    )
     period, way = (across, "across") if across else (down, "down" if down else "")
-    if across and down and {(one.unit == "year", not one.year) for one in (across, down)} == {(True, False), (False, True)}:
+    if (
+        across
+        and down
+        and {(one.unit == "year", not one.year) for one in (across, down)} == {(True, False), (False, True)}
+    ):
         period, way = joined([across, down]), "both"
     rows = (label.words if way in ("down", "both") else label.whole for label in left)
     return Name(tuple(filter(None, rows)), tuple(label.words for label in top if label.words), period, way)
@@ -115,7 +121,14 @@ class SheetLabels:
         columns = sorted({at for cell in tops for at in range(cell.column, cell.column + cell.column_span)})
         if row and column:
             yield from ((number, at) for number in rows for at in columns)
-        for bounds in () if row and column else [*(WHOLE_SHEET._replace(top=at, bottom=at) for at in rows), *(WHOLE_SHEET._replace(left=at, right=at) for at in columns)]:
+        for bounds in (
+            ()
+            if row and column
+            else [
+                *(WHOLE_SHEET._replace(top=at, bottom=at) for at in rows),
+                *(WHOLE_SHEET._replace(left=at, right=at) for at in columns),
+            ]
+        ):
             yield from self.cells.filled(bounds)
 
     def periods(self) -> list[SheetCell]:
@@ -177,7 +190,14 @@ class SheetLabels:
         if before and kind_of(before) is Kind.PERIOD:
             return [before, *left]
         is_dated = after and after.column < column and kind_of(after) is Kind.PERIOD and self.is_repeated(after)
-        return [*left, after] if after and is_dated and not self.is_figure(row + 1, after.column) and not self.is_figure(row - 1, after.column) else left
+        return (
+            [*left, after]
+            if after
+            and is_dated
+            and not self.is_figure(row + 1, after.column)
+            and not self.is_figure(row - 1, after.column)
+            else left
+        )
 
     def _heading(self, row: int, column: int) -> SheetCell | None:
         """A column's nearest heading. A run of figures shares one, so that a long column is walked once."""
@@ -194,7 +214,11 @@ class SheetLabels:
         """The headings over a column's own. One that is not merged reaches right as far as the next."""
         for row in range(heading.row - 1, heading.row - 1 - _OUTER_ROWS, -1):
             at = column
-            while not (cell := self.cells.covering(row, at)) and at - 1 > edge and self.cells.covering(heading.row, at - 1):
+            while (
+                not (cell := self.cells.covering(row, at))
+                and at - 1 > edge
+                and self.cells.covering(heading.row, at - 1)
+            ):
                 at -= 1
             if not cell or cell.column <= edge or kind_of(cell) not in (Kind.WORDS, Kind.PERIOD):
                 return

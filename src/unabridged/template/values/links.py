@@ -63,7 +63,10 @@ class Link(NamedTuple):
     def keys(self) -> dict[str, Any]:
         """The link as an entry's keys, but for the sheet. A single label is written without a list."""
         given = {key: value for key, value in self._asdict().items() if value and key != "sheet"}
-        return {key: value if isinstance(value, str) else value[0] if len(value) == 1 else [*value] for key, value in given.items()}
+        return {
+            key: value if isinstance(value, str) else value[0] if len(value) == 1 else [*value]
+            for key, value in given.items()
+        }
 
     def __str__(self) -> str:
         parts = {"row": self.row, "column": self.column, "section": self.section}
@@ -83,7 +86,9 @@ def read_link(sheet: str, entry: Mapping[str, Any]) -> Link:
     if repeat != [] and not (is_pair and 0 < int(repeat[0]) <= int(repeat[1])):
         raise UsageError('"repeat" says which of several like cells is meant. Write [2, 3] for the second of three.')
     follow = check_follow(entry["follow"]) if "follow" in entry else ""
-    link = Link(sheet, texts("row"), texts("column"), texts("section"), " ".join(texts("period")), follow, [*map(int, repeat)])
+    link = Link(
+        sheet, texts("row"), texts("column"), texts("section"), " ".join(texts("period")), follow, [*map(int, repeat)]
+    )
     if link.keys() and not (link.row or link.column):
         raise UsageError(f'"{next(iter(link.keys()))}" needs a "row" or a "column". Give a label, or the "cell" alone.')
     return link
@@ -128,7 +133,9 @@ def _told_apart(book: Workbook, link: Link, place: Place) -> Link:
             section, left = more, fewer
     link = link._replace(section=section)
     family = book.family(place.sheet.name)
-    if any(_named(sheet, link) for sheet in book.readable() if sheet not in family and sheet.is_plan == place.sheet.is_plan):
+    if any(
+        _named(sheet, link) for sheet in book.readable() if sheet not in family and sheet.is_plan == place.sheet.is_plan
+    ):
         link = link._replace(section=[place.sheet.name, *section])
     same = _matches(book, link, [place.sheet])
     return link._replace(repeat=[same.index(place) + 1, len(same)]) if len(same) > 1 and place in same else link
@@ -150,7 +157,9 @@ def find_cell(book: Workbook, entry: Mapping[str, Any], moves: Moves) -> Place:
         return Place(book.sheet(title, entry["cell"]), area.top, area.left)
     place = find(book, link)
     record(book, link, place, moves)
-    moves.shifted(place.sheet.name, (area.top, area.left), (place.row, place.column), link.follow and place.labels.name.way)
+    moves.shifted(
+        place.sheet.name, (area.top, area.left), (place.row, place.column), link.follow and place.labels.name.way
+    )
     return place
 
 
@@ -181,8 +190,16 @@ def find(book: Workbook, link: Link) -> Place:
     if found:
         listed = ", ".join(place.address for place in found[:4]) + (", …" if len(found) > 4 else "")
         before = f", where there were {link.repeat[1]}" if link.repeat else ""
-        raise UsageError(f'{link} is ambiguous in {book.name}: it fits {listed}{before}. Give its "section", or the "cell" alone.')
-    where = f"sheet {sheets[0].name!r} of {book.name}" if family or named else f"{book.name} has no sheet {link.sheet!r}, and it" if link.sheet else book.name
+        raise UsageError(
+            f'{link} is ambiguous in {book.name}: it fits {listed}{before}. Give its "section", or the "cell" alone.'
+        )
+    where = (
+        f"sheet {sheets[0].name!r} of {book.name}"
+        if family or named
+        else f"{book.name} has no sheet {link.sheet!r}, and it"
+        if link.sheet
+        else book.name
+    )
     raise UsageError(f"{where} has no {_lacking(link, sheets)}. Mend the link, or the workbook.")
 
 
@@ -240,7 +257,11 @@ def _named(sheet: Sheet, link: Link) -> list[Place]:
     """The places that have a link's words and section, in whatever period."""
     section = {read_label(text).words for text in link.section} - {""}
     places = sheet.labels.named(link.row, link.column)
-    return [Place(sheet, *at) for at in places if not section or section <= _section_words(sheet, sheet.labels.of(*at), section)]
+    return [
+        Place(sheet, *at)
+        for at in places
+        if not section or section <= _section_words(sheet, sheet.labels.of(*at), section)
+    ]
 
 
 def _section_words(sheet: Sheet, labels: Labels, section: set[str]) -> set[str]:
@@ -264,7 +285,11 @@ def link_to_range(book: Workbook, sheet: Sheet, rows: Sequence[int], columns: Se
         return {"sheet": sheet.name, "down": [*rows], "across": [*columns]}
     first = Place(sheet, rows[0], columns[0])
     for key, numbers in (("down", rows), ("across", columns)):
-        if len(numbers) > 1 and first.labels.name.way not in (key, "both") and [*numbers] == _block(first, key, _has_total(first, key, numbers)):
+        if (
+            len(numbers) > 1
+            and first.labels.name.way not in (key, "both")
+            and [*numbers] == _block(first, key, _has_total(first, key, numbers))
+        ):
             entry.setdefault("grow", []).append(key)
     return entry
 
@@ -291,11 +316,16 @@ def find_range(book: Workbook, entry: Mapping[str, Any], moves: Moves) -> tuple[
         return book.sheet(title, title), [*map(int, down)], [*map(int, across)]
     lefts = [line if isinstance(line, Mapping) else {"row": line} for line in down]
     tops = [line if isinstance(line, Mapping) else {"column": line} for line in across]
-    links = {"down": [read_link(title, {**tops[0], **left}) for left in lefts], "across": [read_link(title, {**lefts[0], **top}) for top in tops]}
+    links = {
+        "down": [read_link(title, {**tops[0], **left}) for left in lefts],
+        "across": [read_link(title, {**lefts[0], **top}) for top in tops],
+    }
     places = {way: [find(book, link) for link in links[way]] for way in links}
     first = places["down"][0]
     numbers = {"down": [place.row for place in places["down"]], "across": [place.column for place in places["across"]]}
-    is_aligned = all(one.column == first.column for one in places["down"]) and all(one.row == first.row for one in places["across"])
+    is_aligned = all(one.column == first.column for one in places["down"]) and all(
+        one.row == first.row for one in places["across"]
+    )
     if not is_aligned or len({place.sheet for way in places for place in places[way]}) > 1:
         raise UsageError(f"its rows and columns are no longer in one table of {book.name}. Link it again.")
     for way in links:
@@ -335,8 +365,20 @@ def _block(first: Place, way: str, has_total: bool) -> list[int]:
         while number > 0 and (label := _label(first, way, number)):
             place = _along(first, way, number)
             labels, own = place.labels, first.labels
-            is_like = (labels.column, labels.section.headings[:1]) == (own.column, own.section.headings[:1]) if way == "down" else labels.row == own.row and labels.name.way == own.name.way
-            if not is_like or labels.section.groups != own.section.groups or labels.period != own.period or (way == "down" and not any(first.sheet.labels.is_figure(number, at) for at in first.sheet.labels.cells.row(number))):
+            is_like = (
+                (labels.column, labels.section.headings[:1]) == (own.column, own.section.headings[:1])
+                if way == "down"
+                else labels.row == own.row and labels.name.way == own.name.way
+            )
+            if (
+                not is_like
+                or labels.section.groups != own.section.groups
+                or labels.period != own.period
+                or (
+                    way == "down"
+                    and not any(first.sheet.labels.is_figure(number, at) for at in first.sheet.labels.cells.row(number))
+                )
+            ):
                 return
             if _is_total(label):
                 yield from [number] * (has_total and step > 0)

@@ -42,7 +42,9 @@ class Moves:
     def shifted(self, sheet: str, old: Position, new: Position, way: str) -> None:
         """Note a link's new address, but for the way that its periods run."""
         rows = [f"row {old[0]} to {new[0]}"] * (old[0] != new[0] and way not in ("down", "both"))
-        columns = [f"column {column_letters(old[1])} to {column_letters(new[1])}"] * (old[1] != new[1] and way not in ("across", "both"))
+        columns = [f"column {column_letters(old[1])} to {column_letters(new[1])}"] * (
+            old[1] != new[1] and way not in ("across", "both")
+        )
         for shift in (*rows, *columns):
             self._shifts[sheet][shift] = self._shifted[sheet][self.id] = None
 

@@ -86,7 +86,9 @@ class Timelines:
         line, kind = _line(own, column), None if own.is_plan else _kind(own)
         if (key := (line, period.unit, kind)) not in self._made:
             places = [(at, self._labels.of(*at)) for at in self._labels.cells.filled(self._bounds(own, row, column))]
-            places = sorted([*places, ((row, column), own)], key=lambda pair: pair[0][:: -1 if own.name.way == "across" else 1])
+            places = sorted(
+                [*places, ((row, column), own)], key=lambda pair: pair[0][:: -1 if own.name.way == "across" else 1]
+            )
             periods: dict[Period, str] = {}
             figures, others = [], {}
             for at, labels in dict(places).items():
@@ -108,7 +110,12 @@ class Timelines:
         for heading in self._labels.periods():
             for row in range(heading.row + 1, heading.row + _FIRST_ROWS):
                 labels = self._labels.of(row, heading.column)
-                if labels.period and labels.period.unit == unit and not labels.is_plan and self._labels.is_figure(row, heading.column):
+                if (
+                    labels.period
+                    and labels.period.unit == unit
+                    and not labels.is_plan
+                    and self._labels.is_figure(row, heading.column)
+                ):
                     timeline = self.of(row, heading.column)
                     found += [timeline.latest] if timeline and timeline.latest else []
                     break

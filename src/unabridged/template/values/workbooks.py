@@ -34,9 +34,9 @@ from unabridged.tables.sheet_cells import SheetCells
 from unabridged.template import literals
 from unabridged.template.values.label_text import read_label
 from unabridged.template.values.labels import SheetLabels
+from unabridged.template.values.model import Range, Scalar
 from unabridged.template.values.moves import Moves
 from unabridged.template.values.timelines import Timelines
-from unabridged.template.values.model import Range, Scalar
 
 WORKBOOKS = frozenset({"xlsx", "xlsb", "xls", "ods", "spreadsheetml"})
 
