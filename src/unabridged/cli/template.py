@@ -77,6 +77,7 @@ def _add_refresh(commands: Commands) -> None:
     add = parser.add_argument
     add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
     add("--values", help="the filled sheet (CSV or a workbook), or JSON of id to value")
+    add("--workbook", metavar="NEW", help="read this workbook in place of the one that the values link to")
     add("--period", help='move periods, years and period-end dates on to this one: "Q3 2026", or "Q2 2026 to Q3 2026"')
     add("--out", metavar="FILE", help="write the new report here")
     add("--dry-run", action="store_true", help="show the changes, and write nothing")
@@ -92,6 +93,7 @@ def _add_verify(commands: Commands) -> None:
     parser.add_argument("old", metavar="OLD", help="the report that was refreshed")
     parser.add_argument("new", metavar="NEW", help="the result")
     parser.add_argument("--values", metavar="VALUES", help="the intended changes: these must be made, and no others")
+    parser.add_argument("--workbook", metavar="NEW", help="the workbook that was given to refresh")
     parser.add_argument("--period", help="the period that was given to refresh")
     parser.add_argument("--json", action="store_true", help="the changes and differences as JSON")
     _add_names(parser)
@@ -162,7 +164,14 @@ def _refresh(arguments: Namespace) -> int:
     if out in (None, "-") and not arguments.dry_run:
         raise UsageError("the new report needs a file. Name one with --out, or pass --dry-run.")
     try:
-        result = refresh(arguments.file, arguments.values, out, names=_given_names(arguments), period=arguments.period)
+        result = refresh(
+            arguments.file,
+            arguments.values,
+            out,
+            names=_given_names(arguments),
+            workbook=arguments.workbook,
+            period=arguments.period,
+        )
     except ValuesError as error:
         report("unabridged: these values do not fit, so nothing was written:")
         for problem in error.problems:
@@ -184,6 +193,8 @@ def _refresh_lines(result: "Refreshed", out: str | None) -> Iterator[str]:
         yield from (f"  {change.id}: {change.old} -> {change.new}" for change in result.changes)
     else:
         yield f"Wrote {out} with {count}."
+    if result.links:
+        yield from _section("Links that moved", result.links[:_LINES], len(result.links))
     yield from _inferred_lines(result.inferred)
     if result.notes:
         yield from _section("Notes", result.notes[:_LINES], len(result.notes))
@@ -234,7 +245,14 @@ def _verify(arguments: Namespace) -> int:
     from unabridged.render import json
     from unabridged.template.verifying import verify
 
-    verdict = verify(arguments.old, arguments.new, arguments.values, _given_names(arguments), period=arguments.period)
+    verdict = verify(
+        arguments.old,
+        arguments.new,
+        arguments.values,
+        _given_names(arguments),
+        workbook=arguments.workbook,
+        period=arguments.period,
+    )
     lines = [json.dumps(verdict.to_dict())] if arguments.json else map(shown, _verdict_lines(verdict))
     write(line + "\n" for line in lines)
     return DONE if verdict.passed else NEGATIVE

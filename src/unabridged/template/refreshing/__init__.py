@@ -33,6 +33,8 @@ class Refreshed:
         self._report, self._plan = report, planned
         self.stale = stale
         self.notes = planned.notes
+        #: How links moved from the cells that they were made for.
+        self.links = planned.links
         #: The repeats that were set, and the periods and dates that moved or stayed.
         self.inferred = planned.inferred
 
@@ -64,6 +66,7 @@ class Refreshed:
             "changes": [{**change._asdict(), "anchor": change.anchor._asdict()} for change in self.changes],
             "stale": [finding.to_dict() for finding in self.stale],
             "notes": self.notes,
+            "links": self.links,
             **self.inferred.to_dict(),
         }
 
@@ -78,15 +81,17 @@ def refresh(
     out: str | os.PathLike[str] | None = None,
     *,
     names: Sequence[str] = (),
+    workbook: str | os.PathLike[str] | None = None,
     period: str | None = None,
 ) -> Refreshed:
     """Write the report to `out` with new values: a values file, or a mapping like its JSON. No `out` is a dry run.
 
+    `workbook` is read in place of the one that the values link to.
     `period`, such as "Q3 2026", moves the report's periods, years and period-end dates on to that one.
     """
     if values is None and period is None:
         raise UsageError("a refresh needs new values or a new period. Give --values, --period or both.")
-    given, names = load({} if values is None else values), tuple(names)
+    given, names = load(values, workbook), tuple(names)
     if out is not None:
         _check_target(os.fspath(out), [file, *given.files])
     report = open_report(file)

@@ -44,6 +44,7 @@ class Plan:
     charts: dict[Element, ChartData] = field(default_factory=dict)
     pictures: dict[Element, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
     #: The cells that give way to new rows, each with its table's id.
     dropped: dict[Element, str] = field(default_factory=dict)
     #: The ids that are marked constant.
@@ -86,6 +87,7 @@ class _Planner:
     def plan(self, values: Values, period: str | None) -> Plan:
         self._faults.update(values.faults)
         self._plan.notes += values.notes
+        self._plan.links += values.moved
         for id, value in values.given.items():
             try:
                 self._take(id, value)

@@ -20,14 +20,14 @@ ValuesInput = str | os.PathLike[str] | Mapping[str, object]
 _SHEET_SUFFIXES = (".csv", ".tsv")
 
 
-def load(given: ValuesInput, workbook: str | os.PathLike[str] | None = None) -> Values:
+def load(given: ValuesInput | None, workbook: str | os.PathLike[str] | None = None) -> Values:
     """Read a values file, or a mapping like its JSON, whose file names are then relative to the working folder.
 
     `workbook` is read in place of the workbook that the values name.
     """
     stand_in = None if workbook is None else Path(workbook)
-    if isinstance(given, Mapping):
-        return mapping.read(given, Path.cwd(), stand_in)
+    if given is None or isinstance(given, Mapping):
+        return mapping.read(given or {}, Path.cwd(), stand_in)
     path = Path(given)
     values = _read(path, stand_in)
     values.files.add(path)

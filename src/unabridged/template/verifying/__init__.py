@@ -32,6 +32,7 @@ def verify(
     values: ValuesInput | None = None,
     names: Sequence[str] = (),
     *,
+    workbook: str | os.PathLike[str] | None = None,
     period: str | None = None,
 ) -> Verdict:
     """Compare a report with its refresh. With `values` or `period`, exactly their changes must have been made."""
@@ -40,8 +41,8 @@ def verify(
         return Verdict([], [Difference("file", "the format changed", before.format, after.format)])
     before, after = _in_utf8(before, after)
     proof = Proof(before, after, names)
-    is_named = values is not None or period is not None
-    wanted = plan(before, load({} if values is None else values), names, period) if is_named else None
+    is_named = any(given is not None for given in (values, workbook, period))
+    wanted = plan(before, load(values, workbook), names, period) if is_named else None
     _pair_elements(proof, RowCheck(proof, wanted.rows if wanted else None).replaced_rows)
     text.compare(proof, wanted.texts if wanted else None)
     charts.compare(proof, wanted.charts if wanted else None)
