@@ -23,8 +23,8 @@ PAGES = [
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
     if BLOCK.search(page.read_text("utf-8"))
 ]
-#: These start other programs, or need other machines. The cluster and the server have tests of their own.
-ELSEWHERE = re.compile(r"(pip install|dask|claude|codex|python) |uv run (?!unabridged)|.* --scheduler ")
+#: These start other programs, or need other machines. The cluster, the server and URLs have tests of their own.
+ELSEWHERE = re.compile(r"(pip install|dask|claude|codex|python) |uv run (?!unabridged)|.* --scheduler |.*://")
 
 
 @pytest.fixture
