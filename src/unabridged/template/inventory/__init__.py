@@ -1,8 +1,9 @@
 """Finds what can be refreshed in a report: its slots, tables, charts and pictures, each under a stable id."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, zip_longest
@@ -10,11 +11,14 @@ from itertools import accumulate, zip_longest
 from unabridged.template.anchors import Anchor, anchor_of
 from unabridged.template.inventory import tables
 from unabridged.template.inventory.naming import Ids, brief, digest, excerpt, keywords, near_keys
-from unabridged.template.inventory.spans import ValueSpan, frozen_between, value_spans
+from unabridged.template.inventory.spans import ValueSpan, frozen_between, loose_spans, revised_spans, value_spans
 from unabridged.template.inventory.tables import TableLayout
 from unabridged.template.model import Element, Kind, Passage, Report, Shape, Table
 
 _TITLE_WORDS = 3
+#: How much of the text on each side of a value is handed to `near_keys`, in characters.
+_NEAR = 80
+_DIGIT = re.compile(r"[\d¼-¾⅐-⅞]")
 
 
 @dataclass(slots=True, eq=False)
@@ -54,9 +58,78 @@ class Inventory:
         self._cell_contexts: dict[Passage, tables.CellContext] = {}
         self._offsets: dict[Passage, list[int]] = {}
         self.layouts: dict[Table, TableLayout] = {table: self._laid_out(table) for table in report.tables}
+        self._revised = {
+            p: spans for p in report.passages if (spans := revised_spans(p, self._spans.get(p, ()))) is not None
+        }
         self._bound = self._bound_ids()
         self.tables: dict[str, Table] = self._named_tables()
         self.slots: list[Slot] = self._slots()
+        #: By id, what has the form of a value but is none: a caption's number, or a part of a duration.
+        self._set_aside: dict[str, Slot] = {}
+        #: The ids of those, and of loose digits, that became slots because the values name them.
+        self.admitted: set[str] = set()
+        self._revise()
+
+    @cached_property
+    def loose_digits(self) -> list[Slot]:
+        """The digits that are in no slot and may be data. Each has an id, by which it can be admitted."""
+        taken: dict[Passage, list[tuple[int, int]]] = {}
+        for slot in (*self.slots, *self._set_aside.values()):
+            taken.setdefault(slot.passage, []).append((slot.start, slot.end))
+        return [
+            self._late_slot(passage, span, "digits.")
+            for passage in self._report.passages
+            if _DIGIT.search(self._frozen(passage))
+            for span in loose_spans(passage, taken.get(passage, ()))
+        ]
+
+    def admit(self, named: Mapping[str, object]) -> None:
+        """Make slots of the loose digits and the values set aside that have an entry, by id, in `named`.
+
+        A duration gives way to its parts if one of the later ones is named, or if the first is given as it stands.
+        """
+        others = self._set_aside
+        if any(id.startswith("digits.") for id in named):
+            others = others | {slot.id: slot for slot in self.loose_digits}
+        ids = {slot.id for slot in self.slots} if others else ()
+        wanted = [slot for id, slot in others.items() if id in named and (id not in ids or named[id] == slot.value)]
+        if not wanted:
+            return
+        starts = {(slot.passage, slot.start) for slot in wanted}
+        split = {s for s in self.slots if s.shape is Shape.UNIT and not starts.isdisjoint(_places(s))}
+        places = {place for slot in split for place in _places(slot)}
+        parts = [slot for slot in self._set_aside.values() if (slot.passage, slot.start) in places]
+        self.admitted = {slot.id for slot in wanted}.difference(slot.id for slot in parts)
+        self._put_in_order({*self.slots, *wanted, *parts} - split)
+
+    def _revise(self) -> None:
+        """Heed the phrases around the slots, now that each has its id. A duration takes that of its first part."""
+        if not self._revised:
+            return
+        olds = {(s.passage, s.start): s for s in self.slots if s.passage in self._revised}
+        slots = {slot for slot in self.slots if slot.passage not in self._revised}
+        for passage, spans in self._revised.items():
+            for span in spans:
+                old = olds.get((passage, span.start))
+                is_same = old is not None and old.end == span.end
+                slots.add(old if old and is_same else self._late_slot(passage, span, id=old.id if old else ""))
+        self._set_aside = {slot.id: slot for slot in olds.values() if slot not in slots}
+        self._put_in_order(slots)
+
+    def _late_slot(self, passage: Passage, span: ValueSpan, prefix: str = "", id: str = "") -> Slot:
+        """A slot whose id is claimed after those of the scan, and so changes none of them."""
+        start, end, shape, confidence, _ = span
+        text = passage.text
+        near = next(near_keys([text[max(0, start - _NEAR) : start], text[end : end + _NEAR]]))
+        if context := self._cell_contexts.get(passage):
+            key = f"{context.key}.{near}".rstrip(".")
+        else:
+            key = _story_prefix(passage) + (near or "value")
+        return Slot(id or self._ids.claim(prefix + key), text[start:end], shape, passage, start, end, "", confidence, self)
+
+    def _put_in_order(self, slots: set[Slot]) -> None:
+        order = {passage: at for at, passage in enumerate(self._report.passages)}
+        self.slots = sorted(slots, key=lambda slot: (order[slot.passage], slot.start, slot.end))
 
     @cached_property
     def charts(self) -> dict[str, Element]:
@@ -124,13 +197,14 @@ class Inventory:
         named = {}
         titles = [self._title(table) for table in self._report.tables]
         uses = Counter(titles)
+        spans: tables.Spans = {**dict.fromkeys(self._revised, ()), **self._spans}
         for table, title in zip(self._report.tables, titles, strict=True):
             if uses[title] > 1 and (heading := _short(self._heading(table.element))) not in ("", title):
                 title = f"{heading}.{title}"
             key = self._ids.claim(f"table.{title}".rstrip("."))
             named[key] = table
             self._cell_contexts.update(
-                tables.cell_contexts(table, key.removeprefix("table."), self.layouts[table], self._spans)
+                tables.cell_contexts(table, key.removeprefix("table."), self.layouts[table], spans)
             )
         return named
 
@@ -170,7 +244,7 @@ class Inventory:
                 continue
             if not keywords(text) and (caption := self._captions.get(passage)):
                 text = self._frozen(caption)
-            prefix = "" if passage.story == "body" else passage.story.replace(" ", "-") + "."
+            prefix = _story_prefix(passage)
             yield passage, [prefix + (key or _short(text) or "value") for key in near_keys(frozen)], text
 
     @cached_property
@@ -213,6 +287,14 @@ class Inventory:
         index = bisect_right(self._headings, (element.part, element.start), key=_position) - 1
         is_found = index >= 0 and self._headings[index].element.part == element.part
         return self._frozen(self._headings[index]) if is_found else ""
+
+
+def _story_prefix(passage: Passage) -> str:
+    return "" if passage.story == "body" else passage.story.replace(" ", "-") + "."
+
+
+def _places(slot: Slot) -> Iterator[tuple[Passage, int]]:
+    return ((slot.passage, at) for at in range(slot.start, slot.end))
 
 
 def _position(passage: Passage) -> tuple[str, int]:

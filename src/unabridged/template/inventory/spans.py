@@ -29,7 +29,7 @@ class ValueSpan(NamedTuple):
 
 def value_spans(passage: Passage, names: Sequence[str], *, explicit: bool) -> list[ValueSpan]:
     """A passage's values, in order and without overlaps. With `explicit`, a binding is a value however long it is."""
-    found = [ValueSpan(*literal) for literal in literals.find(passage.text, names)]
+    found = [ValueSpan(*literal) for literal in literals.scan(passage.text, names)]
     if passage.computed:
         found = _outside(found, passage.computed)
     if not passage.bindings:
@@ -42,6 +42,27 @@ def value_spans(passage: Passage, names: Sequence[str], *, explicit: bool) -> li
             bound.append(span)
     bound = _outside(bound, passage.computed)
     return sorted(bound + _outside(found, [span[:2] for span in bound]))
+
+
+def revised_spans(passage: Passage, spans: Sequence[ValueSpan]) -> list[ValueSpan] | None:
+    """A passage's values once the phrases around them are heeded, or None if they are the same. Bound ones stay."""
+    found = [LiteralSpan(*span[:4]) for span in spans if not span.bound]
+    if (revised := literals.revised(passage.text, found)) == found:
+        return None
+    bound = [span for span in spans if span.bound]
+    taken = [*passage.computed, *(span[:2] for span in bound)]
+    return sorted(bound + _outside([ValueSpan(*literal) for literal in revised], taken))
+
+
+def loose_spans(passage: Passage, taken: Sequence[tuple[int, int]]) -> list[ValueSpan]:
+    """The digits of a passage that lie outside `taken`, and are not known to be no data."""
+    text = passage.text
+    found = [
+        ValueSpan(start, end, Shape.NUMBER, 0.0)
+        for start, end in literals.loose_digits(text)
+        if start or passage.element.role != "heading"
+    ]
+    return _outside(found, [*taken, *passage.computed])
 
 
 def frozen_between(text: str, spans: Sequence[ValueSpan]) -> list[str]:
@@ -70,7 +91,7 @@ def _bound(text: str, binding: Binding, names: Sequence[str], explicit: bool) ->
     marked = text[binding.start : binding.end]
     value = marked.strip()
     start = binding.start + marked.index(value)
-    inside = literals.find(value, names)
+    inside = literals.scan(value, names)
     words = len(_WORD.findall(" ".join(frozen_between(value, [ValueSpan(*literal) for literal in inside]))))
     if explicit or (value and not _is_prose(value, words, inside)):
         return ValueSpan(start, start + len(value), binding.shape or _shape(value, words, inside), 1.0, binding.name)

@@ -4,10 +4,10 @@ The scan hops from digit to digit, and looks a bounded distance to each side.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
-from unabridged.template.literals import calendar
+from unabridged.template.literals import calendar, context
 from unabridged.template.literals import vocabulary as v
 from unabridged.template.literals.amounts import Amount, amount_at
 from unabridged.template.literals.vocabulary import LETTER, SPACE, WORD_END, WORD_START, one_of
@@ -74,11 +74,25 @@ _LIST_MARK = re.compile(
 )
 _CITATION = re.compile(rf"(?<=\[)[0-9]{{1,3}}(?:[,–-] ?[0-9]{{1,3}}){{0,20}}\]|(?<=\()[0-9]\){_}{LETTER}")
 _LINK = re.compile(rf"{_}?[-–&/]{_}?|,?{_}(?:and|or|to|of|through|und|bis|von|et|sur|de|y){_}")
+_OTHER_DIGITS = re.compile(r"[^\D0-9]+(?:[.,٫٬][^\D0-9]+)*|[¼-¾⅐-⅞]")
+_IDENTIFIER_START = re.compile(rf"{LETTER}+[-‑./]?\Z")
+_LONG_NUMBER = re.compile("[0-9]{4}|[0-9][.,][0-9]|(?:FY|Q[1-4]_?)[0-9]{2}")
+_TIME = re.compile("[0-9]{1,2}(?::[0-9]{2}){1,2}")
+_VERSION = re.compile(r"[vV]\.?[0-9.]+|[A-Z][-.]?[0-9]{1,2}(?:\.[0-9]{1,2})+|[0-9]{1,3}(?:\.[0-9]{1,3}){2,}")
+_DECADE = re.compile("(?:[12][0-9])?[0-9]0s")
+_COUNT_OR_HEADING = re.compile(rf"[0-9]+{_}+[A-ZÀ-ÞА-Я]")
+#: These words refer to a part of a document, but also name what is counted: "sales volume 1,200".
+_MEASURES_TOO = frozenset(v.words("volume level line issue option room listing rev item box floor question release"))
 _QUALIFIERS = frozenset(v.words("mid end early late pre post top"))
 
 
 def find(text: str, names: Sequence[str] = ()) -> list[LiteralSpan]:
     """The data-shaped literals in `text`, in order and without overlaps."""
+    return list(context.revised(text, scan(text, names)))
+
+
+def scan(text: str, names: Sequence[str] = ()) -> list[LiteralSpan]:
+    """The literals by their own form and the word before them. `find` revises them by their phrases."""
     if not names and _PLAIN.fullmatch(text):  # most cells
         return [LiteralSpan(0, len(text), Shape.NUMBER, LIKELY)]
     found = list(_with_digits(text)) if _DIGIT.search(text) else []
@@ -92,6 +106,34 @@ def find(text: str, names: Sequence[str] = ()) -> list[LiteralSpan]:
 def is_one(text: str, names: Sequence[str] = ()) -> bool:
     """Whether the whole of `text` is one literal."""
     return [literal[:2] for literal in find(text, names)] == [(0, len(text))]
+
+
+def loose_digits(text: str) -> list[tuple[int, int]]:
+    """Where the digits are that the scan passes over without knowing them to be no data: `40pc`, `10:30`, `3:1`."""
+    found = [LiteralSpan(*token.span(), Shape.NAME, DOUBTFUL) for token in _OTHER_DIGITS.finditer(text)]
+
+    def passed(at: int, end: int, reference: str) -> None:
+        lead = _IDENTIFIER_START.search(text, max(0, at - LONGEST_LEAD), at)
+        start = lead.start() if lead else at
+        if _may_be_data(text, start, end, reference.lower()):
+            found.append(LiteralSpan(start, end, Shape.NAME, DOUBTFUL))
+
+    for _literal in _with_digits(text, passed):
+        pass
+    return [token[:2] for token in _leftmost_longest(found, _addresses(text))]
+
+
+def _may_be_data(text: str, start: int, end: int, reference: str) -> bool:
+    """Whether a token with digits that is no literal may still change from one report to the next."""
+    token = text[start:end]
+    if reference:
+        is_measure = reference.removesuffix("s") in _MEASURES_TOO and not _DIGIT.match(text, end + 2)
+        return is_measure and bool(_PLAIN.fullmatch(token)) and (len(token) > 2 or reference.endswith("s"))
+    if not token[0].isdigit():  # a name such as CO2 or COVID-19, unless it has a year or a long number
+        return bool(_LONG_NUMBER.search(token)) and not _VERSION.fullmatch(token)
+    if _is_list_mark(text, start):
+        return bool(_COUNT_OR_HEADING.match(text, start))
+    return not (_GLUED_BEFORE.match(text, start) or _VERSION.fullmatch(token) or _DECADE.fullmatch(token))
 
 
 def _leftmost_longest(found: list[LiteralSpan], addresses: list[tuple[int, int]]) -> list[LiteralSpan]:
@@ -135,32 +177,37 @@ def _periods_in_words(text: str) -> list[LiteralSpan]:
     return found
 
 
-def _with_digits(text: str) -> Iterator[LiteralSpan]:
+def _with_digits(text: str, passed: Callable[[int, int, str], None] | None = None) -> Iterator[LiteralSpan]:
+    """The literals that have digits. `passed` is told of the other digits, and of the word that refers to them."""
     floor = 0  # all before it is settled
-    reference_end, plural = None, False
+    reference_end, word = None, ""
     while digit := _DIGIT.search(text, floor):
         at = digit.start()
         before = _LEAD.match(text[max(floor, at - LONGEST_LEAD) : at][::-1])
         gap, lead = (before[1][::-1], before[2][::-1]) if before else ("", "")
         literal = _date_or_period(text, at, floor, lead, gap)
         if literal is None and (contact_end := _end_of_contact(text, at)):
+            if passed and _TIME.fullmatch(text, at, contact_end):
+                passed(at, contact_end, "")
             floor = contact_end
             continue
         is_reference = False
         if literal is None and (amount := _amount(text, at, floor, lead)):
             is_plain = amount.shape is Shape.NUMBER and not amount.power
             if is_plain and len(gap) <= 2 and "," not in gap and _is_reference_word(lead, gap):
-                is_reference, plural = True, lead.endswith("s")
+                is_reference, word = True, lead
             elif is_plain and reference_end is not None:
-                is_reference = _continues_references(text, reference_end, at, plural=plural)
+                is_reference = _continues_references(text, reference_end, at, plural=word.endswith("s"))
             if not is_reference:
                 literal = _plain(text, amount, lead) if is_plain else _measured(amount)
         elif literal is None and _is_reference_word(lead, gap):
-            is_reference, plural = True, lead.endswith("s")
+            is_reference, word = True, lead
         if literal:
             yield literal
         token = None if literal else _IDENTIFIER.match(text, at)
         floor = literal.end if literal else token.end() if token else at + 1
+        if passed and not literal:
+            passed(at, floor, word if is_reference else "")
         reference_end = floor if is_reference else None
 
 

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
-from unabridged.template.literals import calendar, scales
+from unabridged.template.literals import calendar, durations, scales
 from unabridged.template.literals.amounts import Amount, only_amount
 from unabridged.template.literals.calendar import WEEKDAYS
 from unabridged.template.literals.conventions import Conventions, is_indian, languages_of, separators
@@ -42,7 +42,8 @@ def in_form_of(
     Raises `UsageError` if the value doesn't fit the shape, or if the form is ambiguous.
     """
     if isinstance(value, str):
-        return Formatted(value)
+        clock = None if durations.seconds(old) is None else durations.of_clock(value)
+        return Formatted(value) if clock is None else Formatted(*durations.written(old, clock))
     if isinstance(value, datetime.date) and shape in DATE_SHAPES:
         found = calendar.fields_of(old)
         if found is None:
@@ -59,6 +60,8 @@ def in_form_of(
         return _in_place_of_year(old, number)
     if shape not in AMOUNTS:
         raise _wrong_shape(old, shape, "a number")
+    if durations.seconds(old) is not None:
+        return Formatted(*durations.written(old, number))
     amount = only_amount(old)
     if amount is None:
         raise _no_form(old, "number")
@@ -103,6 +106,8 @@ def quantity(text: str, shape: Shape, conventions: Conventions = _UNKNOWN) -> De
     with suppress(UsageError):
         if shape in DATE_SHAPES and (found := calendar.fields_of(text)):
             return _read_date(found, conventions)
+        if shape in AMOUNTS and (seconds := durations.seconds(text)) is not None:
+            return seconds
         if shape in AMOUNTS and (amount := only_amount(text)):
             return _read_amount(text, amount, conventions)
     return None

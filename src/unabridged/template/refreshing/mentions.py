@@ -44,11 +44,11 @@ class Mention(NamedTuple):
 
 def mentions(inventory: Inventory, conventions: Conventions) -> list[Mention]:
     """The report's dates and periods, in order."""
-    return [
-        Mention(slot, literals.when(slot.value, conventions), _is_history(slot), _ends(slot, inventory))
-        for slot in inventory.slots
-        if slot.shape in DATE_SHAPES
-    ]
+    return [mention_of(slot, inventory, conventions) for slot in inventory.slots if slot.shape in DATE_SHAPES]
+
+
+def mention_of(slot: Slot, inventory: Inventory, conventions: Conventions) -> Mention:
+    return Mention(slot, literals.when(slot.value, conventions), _is_history(slot), _ends(slot, inventory))
 
 
 def words_before(slot: Slot) -> str:

@@ -1,0 +1,95 @@
+"""Revises the literals of a scan by the phrase that they stand in.
+
+A caption's number, a version and a street number are dropped, the parts of a duration are joined, and a month is
+added where its phrase shows it to be one. Ids are made from the scan, so that none depends on these rules.
+"""
+
+import re
+from collections.abc import Sequence
+
+from unabridged.template.literals import vocabulary as v
+from unabridged.template.literals.durations import DURATION
+from unabridged.template.literals.vocabulary import SPACE, one_of
+from unabridged.template.model import LiteralSpan, Shape
+
+_CONFIDENCE = {Shape.UNIT: 0.95, Shape.PERIOD: 0.7}
+
+_ = SPACE
+_LABEL = "[0-9]{1,3}(?:[.-][0-9]{1,3}){0,2}(?![0-9]|,[0-9])"
+_CAPTIONS = "Graph Map Photo Photograph Picture Image Diagram Illustration Plate Panel Attachment Grafik Diagramm Bild"
+_CAPTIONS += " Graphique Gráfico Grafico Cuadro Figuur Grafiek Tabela"
+_PROGRAMS = "Python Java Windows Android iOS macOS Ubuntu Debian PHP Excel Firefox Chrome PostgreSQL MySQL TLS HTTP"
+_WAYS = "Street St Road Rd Avenue Ave Lane Drive Boulevard Blvd Way Square Place Court Close Crescent Terrace Quay"
+_WAYS += " Parkway Plaza Highway Wharf Gardens Row"
+#: In each, `label` is no data.
+_LABELS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"\b{one_of(v.words(_CAPTIONS) + v.words(_CAPTIONS.upper()))}{_}(?P<label>{_LABEL})",
+        rf"\b(?:{one_of(v.words(_PROGRAMS))}|Draft|(?i:firmware)|(?i:version|release|revision){_}?[:–-]){_}(?P<label>{_LABEL})",
+        rf"(?:^|(?<=[\n,:|·]{_})|(?<=\n)|(?<=\bat{_}))(?P<label>(?:(?:Unit|Flat){_}[0-9]{{1,4}},{_})?[0-9]{{1,5}}[A-Z]?"
+        rf"(?:[-–][0-9]{{1,5}})?(?:{_}(?:[A-Z][a-z]{{0,20}}\.?|[0-9]{{1,3}}(?:st|nd|rd|th))){{1,3}}){_}"
+        rf"{one_of(v.words(_WAYS))}\b",
+        rf"(?:[a-zß](?:straße|strasse|str\.|gasse|allee|straat|gracht)|\bStr(?:aße|asse|\.)|\b(?:Via|Calle|Rua)"
+        rf"(?:{_}[A-Z]\w{{1,20}}){{1,3}},?){_}(?P<label>[0-9]{{1,4}})(?![0-9]|[.,][0-9])",
+        rf"(?<![0-9])(?P<label>[0-9]{{1,4}}),?{_}(?:rue|avenue|boulevard|quai){_}(?:d[eu']|[A-Z])",
+    )
+]
+_DURATION_HINT = re.compile(rf"[0-9]{_}?[dhms]")
+
+_FULL, _SHORT = v.MONTHS["en"]
+_MONTH = rf"\b{one_of([*_FULL, *_SHORT, 'Sept'])}\b"
+_ANY_MONTH = re.compile(_MONTH)
+_LINK = rf"(?:{_}?[-–/&]{_}?|,{_}|,?{_}(?:and|or|to|through){_})"
+_AFTER_A_MONTH, _BEFORE_A_MONTH = re.compile(rf"{_MONTH}{_LINK}\Z"), re.compile(_LINK + _MONTH)
+#: These are also names or verbs.
+_AMBIGUOUS = frozenset(v.words("March April May June August"))
+_DETERMINER = re.compile(rf"\b(?:[Tt]he|[Oo]ur|[Tt]his){_}\Z")
+_OF_A_MONTH = re.compile(
+    rf"(?:['’]s)?{_}(?i:quarter|month|sales|revenue|results?|figures|report|update|total|saw|was{_}(?:a|the|our))\b"
+)
+_BEFORE_A_NAME = re.compile(rf"{_}[A-Z]")
+_REACH = 24  # characters
+
+
+def revised(text: str, found: Sequence[LiteralSpan]) -> Sequence[LiteralSpan]:
+    """The literals of `text`, from those that the scan `found`."""
+    if len(found) == 1 and found[0][:2] == (0, len(text)):  # most cells
+        return found
+    kept = list(found)
+    if any(literal.shape is Shape.NUMBER for literal in found):
+        labels = {at for pattern in _LABELS for one in pattern.finditer(text) for at in range(*one.span("label"))}
+        kept = [one for one in kept if one.shape is not Shape.NUMBER or not labels.issuperset(range(*one[:2]))]
+    added = [(month.span(), Shape.PERIOD) for month in _ANY_MONTH.finditer(text) if _is_month(text, month)]
+    if _DURATION_HINT.search(text):
+        added += [(duration.span(), Shape.UNIT) for duration in DURATION.finditer(text)]
+    if not added:
+        return kept
+    owners = {at: literal for literal in kept for at in range(*literal[:2])}
+    spans = set(kept)
+    for (start, end), shape in added:
+        parts = {owners[at] for at in range(start, end) if at in owners}
+        if not parts or (shape is Shape.UNIT and _should_join(text, start, end, parts)):
+            spans -= parts
+            spans.add(LiteralSpan(start, end, shape, _CONFIDENCE[shape]))
+    return sorted(spans)
+
+
+def _should_join(text: str, start: int, end: int, parts: set[LiteralSpan]) -> bool:
+    """Whether a duration's parts fail to say what it does. "2 hours 30 minutes" is two sound values as it is."""
+    if any(part.start < start or part.end > end for part in parts):
+        return False
+    in_units = {at for part in parts if part.shape is Shape.UNIT for at in range(*part[:2])}
+    return any(text[at].isdigit() and at not in in_units for at in range(start, end))
+
+
+def _is_month(text: str, name: re.Match[str]) -> bool:
+    start, end = name.span()
+    before = text[max(0, start - _REACH) : start]
+    if _AFTER_A_MONTH.search(before) or _BEFORE_A_MONTH.match(text, end):
+        return True
+    if name[0] not in _FULL:
+        return False
+    if _OF_A_MONTH.match(text, end):
+        return name[0] != "May" or bool(_DETERMINER.search(before)) or not before.rstrip()[-1:].isalpha()
+    return not _BEFORE_A_NAME.match(text, end) and (name[0] not in _AMBIGUOUS or bool(_DETERMINER.search(before)))
