@@ -201,3 +201,83 @@ def test_equal_values_that_are_given_different_ones_set_no_repeat():
 def test_constant_must_be_true():
     with pytest.raises(UsageError, match="can only be true"):
         refreshed(Q2, {"report": {"constant": False}})
+
+
+def values_of(words):
+    return [slot["value"] for slot in template.slots(page(f"<p>{words}</p>"))]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Graph 2: Fares",
+        "Map 1. Routes",
+        "It runs on Python 3.11 and firmware 4.2",
+        "221B Baker Street",
+        "Visit us at 12-14 High Street",
+        "100 West 42nd Street",
+        "Hauptstraße 12, Berlin",
+        "12 rue de la Paix",
+        "Unit 4, 7 Kiln Court",
+        "See section 4, page 12 and Table A.1 of v2.1, on CO2 and COVID-19 in the 1990s, at example.com/2026/a1",
+    ],
+)
+def test_labels_versions_and_street_numbers_are_neither_slots_nor_stale(words):
+    assert values_of(words) == []
+    assert refreshed(f"<p>{words}</p>", {})[1].stale == []
+
+
+def test_a_number_that_is_no_data_keeps_its_id_and_leaves_the_others_theirs():
+    body = "<p>Graph 2 shows 40 boats.</p>"
+    assert [slot["id"] for slot in template.slots(page(body))] == ["graph-shows-boats"]
+    assert refreshed(body, {"graph-shows": 3, "graph-shows-boats": 41})[0] == "Graph 3 shows 41 boats."
+
+
+@pytest.mark.parametrize(
+    ("old", "value", "new"),
+    [
+        ("1m 19s", 95, "1m 35s"),
+        ("1m 19s", 119.7, "2m 0s"),
+        ("1m 19s", 2, "2m 0s"),
+        ("1m 19s", "2m", "2m"),
+        ("1m 19s", "0:01:05", "1m 5s"),
+        ("1m 19s", "1m", "1m 19s"),
+        ("1m 09.5s", 61.25, "1m 01.3s"),
+        ("2h 30m", 3.25, "3h 15m"),
+        ("1h30m", {"value": 6000, "scale": 1}, "1h40m"),
+        ("3 min 20 s", 245, "4 min 5 s"),
+        ("8s", 75, "75s"),
+    ],
+)
+def test_a_duration_is_one_value_and_keeps_its_form(old, value, new):
+    assert values_of(f"Firing took {old}.") == [old]
+    assert refreshed(f"<p>Firing took {old}.</p>", {"firing-took": value})[0] == f"Firing took {new}."
+
+
+def test_the_parts_of_a_duration_can_still_be_given_by_their_ids():
+    values = {"firing-took": 3, "firing-took-2": "15m"}
+    assert refreshed("<p>Firing took 2h 30m.</p>", values)[0] == "Firing took 3h 15m."
+
+
+def test_months_in_a_list_or_a_range_move_together():
+    text, _ = refreshed(f"{Q2}<p>In April, May and June (Apr–Jun), June sales grew, said April Jones.</p>", None, "Q3")
+    assert text.endswith("In July, August and September (Jul–Sep), September sales grew, said April Jones.")
+
+
+def test_digits_in_no_slot_are_listed_until_given_a_value_or_marked_constant():
+    body = "<p>Fares grew 40pc.</p><p>Odds: 3:1.</p><p>Sales volume 1,200.</p><p>Still 3:1.</p><p>12 New boats came</p>"
+    found = {finding.id: finding.message.split("'")[1] for finding in refreshed(body, {})[1].stale}
+    assert list(found.values()) == ["40pc", "3:1", "1,200", "3:1", "12"]
+    fares, odds, volume, _, boats = found
+    text, result = refreshed(body, {fares: 45, odds: {"constant": True}, volume: 1350, boats: "9"})
+    assert text == "Fares grew 45pc.|Odds: 3:1.|Sales volume 1,350.|Still 3:1.|9 New boats came"
+    assert result.stale == []
+
+
+def test_a_period_that_stays_in_an_alt_text_is_told():
+    body = f'{Q2}<img src="a.png" alt="Fares to June 2026"><img src="b.png" alt="Logo">'
+    _, result = refreshed(body, {"picture.logo": {"constant": True}}, "Q3 2026")
+    assert [finding.message for finding in result.stale] == [
+        "'June 2026' still stands, and would be 'September 2026' in Q3 2026",
+        "the picture was not replaced",
+    ]

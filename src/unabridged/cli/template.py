@@ -27,6 +27,7 @@ _TITLES = {
     "lost-slot": "New values that will not be slots next time",
     "not-replaced": "Charts and pictures not replaced",
     "not-supplied": "Values not supplied",
+    "digits": "Digits that are in no slot",
 }
 
 _SAVED_AGAIN = (

@@ -125,7 +125,9 @@ class Inventory:
             key = f"{context.key}.{near}".rstrip(".")
         else:
             key = _story_prefix(passage) + (near or "value")
-        return Slot(id or self._ids.claim(prefix + key), text[start:end], shape, passage, start, end, "", confidence, self)
+        return Slot(
+            id or self._ids.claim(prefix + key), text[start:end], shape, passage, start, end, "", confidence, self
+        )
 
     def _put_in_order(self, slots: set[Slot]) -> None:
         order = {passage: at for at, passage in enumerate(self._report.passages)}

@@ -18,9 +18,11 @@ _D, _H, _M, _S = (f"{SPACE}?{unit}" for unit in _UNITS)
 _NEXT = f"{SPACE}?[0-9]{{1,2}}(?:[.,][0-9]{{1,3}})?"
 DURATION = re.compile(
     rf"""(?<!{LETTER})(?<![0-9.,'’$£€/])
-    (?: {_NUMBER} (?: {_D}{_NEXT}{_H}(?:{_NEXT}{_M}(?:{_NEXT}{_S})?)? | {_H}{_NEXT}{_M}(?:{_NEXT}{_S})? | {_M}{_NEXT}{_S} )
+    (?: {_NUMBER} (?: {_D}{_NEXT}{_H}(?:{_NEXT}{_M}(?:{_NEXT}{_S})?)?
+                 | {_H}{_NEXT}{_M}(?:{_NEXT}{_S})? | {_M}{_NEXT}{_S} )
       # "The 1990s" and "in their 30s" are decades.
-      | (?!(?:1[0-9]|20)[0-9]0s) (?: (?<![Tt]he\ )(?<!their\ )(?<!early\ )(?<!late\ )(?<!mid-) | (?![1-9]0s) ) {_NUMBER}s
+      | (?!(?:1[0-9]|20)[0-9]0s)
+        (?: (?<![Tt]he\ )(?<!their\ )(?<!early\ )(?<!late\ )(?<!mid-) | (?![1-9]0s) ) {_NUMBER}s
     ){WORD_END}""",
     re.VERBOSE,
 )

@@ -12,6 +12,7 @@ from unabridged.source import Input
 from unabridged.template.anchors import Anchor, anchor_of
 from unabridged.template.model import ChartData, Edit, Patch, Report
 from unabridged.template.opening import open_report
+from unabridged.template.refreshing.digits import with_digits
 from unabridged.template.refreshing.planning import Plan, ValuesError, plan
 from unabridged.template.refreshing.stale import Finding, findings
 from unabridged.template.values import ValuesInput, load
@@ -97,7 +98,7 @@ def refresh(
     report = open_report(file)
     planned = plan(report, given, names, period)
     data = report.patched(*_edits(report, planned))
-    result = Refreshed(report, planned, findings(report, planned, names))
+    result = Refreshed(report, planned, with_digits(findings(report, planned, names), report, planned))
     if out is not None:
         _write(os.fspath(out), data)
     return result

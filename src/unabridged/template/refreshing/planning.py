@@ -70,7 +70,9 @@ class Plan:
 
 def plan(report: Report, values: Values, names: Sequence[str] = (), period: str | None = None) -> Plan:
     """Plan a refresh. Raises `ValuesError`, with every fault at once."""
-    return _Planner(report, Inventory(report, names)).plan(values, period)
+    found = Inventory(report, names)
+    found.admit({id: value.value if isinstance(value, SlotRow) else value for id, value in values.given.items()})
+    return _Planner(report, found).plan(values, period)
 
 
 class _Planner:
@@ -153,11 +155,10 @@ class _Planner:
         return len(meanings) == 1
 
     def _form(self, slot: Slot, value: Scalar) -> None:
-        if not isinstance(value, str):
-            alone = slot.passage.text.strip() == slot.value
-            text, note = literals.in_form_of(slot.value, slot.shape, value, self._plan.conventions, alone=alone)
-            self._note(slot.id, note)
-        self._plan.texts[slot.id] = value if isinstance(value, str) else text
+        alone = not isinstance(value, str) and slot.passage.text.strip() == slot.value
+        text, note = literals.in_form_of(slot.value, slot.shape, value, self._plan.conventions, alone=alone)
+        self._note(slot.id, note)
+        self._plan.texts[slot.id] = text
         if isinstance(value, Decimal):
             literals.check_move(slot.value, slot.shape, value, self._plan.conventions)
             meant = literals.unscaled(slot.value, slot.shape, value, self._plan.conventions)

@@ -17,7 +17,7 @@ from unabridged.template.literals import Direction
 from unabridged.template.model import AMOUNTS, DATE_SHAPES, MEASURES, Element, Passage, Report, Shape
 from unabridged.template.refreshing.planning import Plan
 
-FindingKind = Literal["old-value", "direction", "lost-slot", "not-replaced", "not-supplied"]
+FindingKind = Literal["old-value", "direction", "lost-slot", "not-replaced", "not-supplied", "digits"]
 
 #: The digits that start a number. How many there are does not change what it is.
 _LEADING = re.compile(r"(?<![\d.,])\d{1,3}(?!\d)")

@@ -61,10 +61,13 @@ class ComparedFile:
         self.passages: dict[Element, list[Passage]] = {}
         for passage in report.passages:
             self.passages.setdefault(passage.element, []).append(passage)
-        self.slots: dict[Passage, list[Slot]] = defaultdict(list)
-        for slot in self.inventory.slots:
-            self.slots[slot.passage].append(slot)
+        self.take_slots(self.inventory.slots)
         self._allowed: dict[str, list[tuple[int, int]]] = defaultdict(list)
+
+    def take_slots(self, slots: Sequence[Slot]) -> None:
+        self.slots: dict[Passage, list[Slot]] = defaultdict(list)
+        for slot in slots:
+            self.slots[slot.passage].append(slot)
 
     def allow(self, part: str, start: int, end: int) -> None:
         self._allowed[part].append((start, end))
