@@ -187,6 +187,10 @@ def label_key(label: str) -> str:
     return " ".join(label.casefold().split())
 
 
+#: The note on a drawing that is changed in a refresh with tracked changes.
+UNTRACKED = "a change to {} can't be tracked, so it is made outright, and rejecting the changes will not undo it."
+
+
 class Edit(NamedTuple):
     """The patches and whole parts that change a drawing, with warnings for the user."""
 

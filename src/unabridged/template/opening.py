@@ -11,10 +11,18 @@ from unabridged.template.model import Report
 _WORD_OPENS = frozenset({"doc", "rtf", "odt", "word2", "wordperfect", "mhtml"})
 
 
-def open_report(file: Input) -> Report:
-    """Open a Word document or a web page. It is held in memory, so nothing needs closing."""
+def open_report(file: Input, *, tracked: bool = False) -> Report:
+    """Open a Word document or a web page, in memory, so nothing needs closing. With `tracked`, it marks its changes."""
     with open_source(file, Options(), None, snapshot=True) as source:
         kind = detect(source)
+        if kind.name == "docx" and tracked:
+            from unabridged.template.word.tracked import TrackedWordReport
+
+            return TrackedWordReport(source)
+        if kind.name == "html" and tracked:
+            from unabridged.template.html.tracked import TrackedHtmlReport
+
+            return TrackedHtmlReport(source)
         if kind.name == "docx":
             from unabridged.template.word.report import WordReport
 

@@ -11,7 +11,7 @@ from unabridged.errors import UsageError
 from unabridged.template.html.page import joins, readable
 from unabridged.template.html.tokens import RAW, SPACE
 from unabridged.template.html.tree import InlineText, Tree
-from unabridged.template.model import Binding, Element, Kind, Passage, Patch, Piece, Shape, shared_start
+from unabridged.template.model import Binding, Element, Kind, Passage, Patch, Piece, Shape, shared_start, spliced
 
 _NOTE_MARK = re.compile(r"[\[(]?[0-9]{1,3}[\])]?")
 _POWER = re.compile("(?<=[a-z])[23]")  # as in m² and ft³
@@ -104,6 +104,33 @@ class Passages:
         patches += [Patch("", piece.start, piece.end, b"") for piece in layout.collapsed[low:high]]
         return _merged(sorted(patches))
 
+    def marked(self, passage: Passage, start: int, end: int, text: str, tags: Sequence[str]) -> list[Patch]:
+        """`replaced`, with the whole old text in a `del` and the new in an `ins`, or with just one of these `tags`.
+
+        Each stretch between two of the page's own tags gets its own, so that the elements still nest.
+        """
+        page, patches = self._page, self.replaced(passage, start, end, text)
+        stretches = _merged(sorted([*self._covering(passage, start, end), *patches]))
+        marks = []
+        for _, first, last, _ in stretches:
+            inside = [patch for patch in patches if first <= patch.start and patch.end <= last]
+            contents = {"del": page.data[first:last], "ins": spliced(page.data, inside, first, last)}
+            data = b"".join(page.encode(f"<{tag}>") + contents[tag] + page.encode(f"</{tag}>") for tag in tags)
+            marks.append(Patch("", first, last, data))
+        return marks
+
+    def _covering(self, passage: Passage, start: int, end: int) -> Iterator[Patch]:
+        """The byte ranges of `passage.text[start:end]`, as empty patches."""
+        starts, page = self._layouts[passage].starts, self._page
+        for index in range(bisect_right(starts, start) - 1, bisect_left(starts, end)):
+            piece, at = passage.pieces[index], starts[index]
+            first, last, written = piece.start, piece.end, page.between(piece.start, piece.end)
+            if readable(written) == piece.text:
+                first += len(page.encode(written[: max(start - at, 0)]))
+                last -= len(page.encode(written[end - at :]))
+            if first < last:
+                yield Patch("", first, last, b"")
+
     def _insertion(self, passage: Passage, at: int) -> range:
         """The piece that takes text where there was none: an empty element's, or else the one before."""
         starts = self._layouts[passage].starts
@@ -140,8 +167,8 @@ def _narrowed(old: str, start: int, new: str) -> tuple[int, int, str]:
 def _merged(patches: list[Patch]) -> list[Patch]:
     merged = patches[:1]
     for patch in patches[1:]:
-        if patch.start == merged[-1].end:
-            merged[-1] = merged[-1]._replace(end=patch.end, data=merged[-1].data + patch.data)
+        if patch.start <= merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(patch.end, merged[-1].end), data=merged[-1].data + patch.data)
         else:
             merged.append(patch)
     return merged

@@ -2,23 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
 from unabridged.limits import Limits
+from unabridged.template import stacks
 from unabridged.template.html.passages import Passages
 from unabridged.template.html.tokens import SPACE, TokenType, attributes, tokenize
-from unabridged.template.html.tree import Tree
+from unabridged.template.html.tree import TRACKED, Tree
 from unabridged.template.model import Cell, Element, Kind, Passage, Patch, Table, spliced
 
 _SECTIONS = {"thead": 0, "tbody": 1, "tfoot": 2}  # as they are shown, wherever they are written
 _MOST_COLUMNS, _MOST_ROWS = 1000, 65534  # that one cell may span
 _DIGITS = re.compile(r"\+?0*([0-9]{1,9})")
 
-_UNIQUE = ("id", "data-bind")
+_UNIQUE = ("id", "data-bind", TRACKED)
 _STYLE = ("class", "style", "bgcolor")
+
+
+_Replace = Callable[[Passage, int, int, str], Sequence[Patch]]
 
 
 class TableRow(NamedTuple):
@@ -81,10 +85,14 @@ def _span(value: str) -> int:
 
 
 class RowEditor:
-    """Makes the patches that give one table other rows, in the style of those that it has."""
+    """Makes the patches that give one table other rows, in the style of those that it has.
 
-    def __init__(self, tree: Tree, passages: Passages, rows: Sequence[TableRow]) -> None:
+    `track` replaces text as a tracked change. With it, rows are marked by their cells' text (HTML 4.7.6).
+    """
+
+    def __init__(self, tree: Tree, passages: Passages, rows: Sequence[TableRow], track: _Replace | None = None) -> None:
         self._tree, self._page, self._passages, self._rows = tree, tree.page, passages, rows
+        self._track = track
 
     def replaced(self, first: int, last: int, values: Sequence[Sequence[str]]) -> list[Patch]:
         old = self._rows[first:last]
@@ -93,7 +101,8 @@ class RowEditor:
             self._check_cut(first + kept)
             self._check_cut(last)
         patches = [patch for row, texts in zip(old, values, strict=False) for patch in self._filled(row, texts)]
-        patches += [Patch("", row.element.start - len(self._indent(row)), row.element.end, b"") for row in old[kept:]]
+        for row in old[kept:]:
+            patches += self._removed(row.element, [passage for cell in row.cells for passage in cell.passages])
         if len(values) > kept:
             patches.append(self._added(first, last, values[kept:]))
         return patches
@@ -102,7 +111,7 @@ class RowEditor:
         if first == last:
             raise UsageError("the table has no row of data whose style new rows could take. Add one to the page.")
         models = self._models(range(first, last), len(values[0]))
-        indent, end = self._indent(self._rows[last - 1]), self._rows[last - 1].element.end
+        indent, end = self._indent(self._rows[last - 1].element), self._rows[last - 1].element.end
         copies = [indent + self._copy(models[number % len(models)], texts) for number, texts in enumerate(values)]
         return Patch("", end, end, b"".join(copies))
 
@@ -129,27 +138,74 @@ class RowEditor:
                 "Split the cell, or give as many rows as the table has.",
             )
 
-    def _indent(self, row: TableRow) -> bytes:
+    def _indent(self, element: Element) -> bytes:
         spaces = {self._page.encode(space) for space in SPACE}
-        step, data, at = len(self._page.encode(" ")), self._page.data, row.element.start
+        step, data, at = len(self._page.encode(" ")), self._page.data, element.start
         while at >= step and data[at - step : at] in spaces:
             at -= step
-        return data[at : row.element.start]
+        return data[at : element.start]
+
+    def _removed(self, element: Element, passages: Sequence[Passage]) -> Iterator[Patch]:
+        if not self._track:
+            yield Patch("", element.start - len(self._indent(element)), element.end, b"")
+            return
+        if tag := self._tree.tags.get(element):
+            at = self._page.offset(tag.start + len(f"<{tag.name}"))
+            yield Patch("", at, at, self._page.encode(f' {TRACKED}="del"'))
+        for passage in passages:
+            yield from self._passages.marked(passage, 0, len(passage.text), passage.text, ("del",))
 
     def _copy(self, row: TableRow, texts: Sequence[str]) -> bytes:
-        page = self._page
-        copy = page.decode(spliced(page.data, self._filled(row, texts), row.element.start, row.element.end))
-        opening = "" if row.element in self._tree.tags else "<tr>"
-        return page.encode(opening + "".join(_without_names(copy)))
+        return self._copy_of(row.element, self._lines(row, self._by_cell(row, texts)))
+
+    def _copy_of(self, element: Element, texts: Iterable[tuple[Passage, str]]) -> bytes:
+        """A copy of a row or a paragraph, with these texts in its passages."""
+        page, passages = self._page, self._passages
+        patches: list[Patch] = []
+        for passage, text in texts:
+            change = passage, 0, len(passage.text), text
+            patches += passages.marked(*change, ("ins",)) if self._track else passages.replaced(*change)
+        copy = "".join(_without_names(page.decode(spliced(page.data, patches, element.start, element.end))))
+        copy = copy if element in self._tree.tags else f"<{element.tag}>{copy}"
+        at = len(f"<{element.tag}")
+        return page.encode(f'{copy[:at]} {TRACKED}="ins"{copy[at:]}' if self._track else copy)
 
     def _filled(self, row: TableRow, texts: Sequence[str]) -> Iterator[Patch]:
-        for cell, text in zip(row.cells, self._by_cell(row, texts), strict=True):
+        replace, texts = self._track or self._passages.replaced, self._by_cell(row, texts)
+        if not (changes := stacks.restacking(row.cells, texts)):
+            for passage, line in self._lines(row, texts):
+                yield from replace(passage, 0, len(passage.text), line)
+            return
+        # Text that stands directly in a cell, or beside a block, has no element of its own to copy or remove.
+        bare = {passage for cell in row.cells for passage in cell.passages if _is_bare(passage)}
+        new = dict(changes.texts)
+        copied = []
+        for passage, added in changes.added.items():
+            if passage in bare:
+                line = next((line for line in new if line.passage is passage), stacks.Line(passage, 0, len(passage.text)))
+                new[line] = "\n".join([new.get(line, line.text), *added])
+            else:
+                element = passage.element
+                copies = (self._indent(element) + self._copy_of(element, [(passage, text)]) for text in added)
+                copied.append(Patch("", element.end, element.end, b"".join(copies)))
+        for passage in changes.removed:
+            if passage in bare:
+                new[stacks.Line(passage, 0, len(passage.text))] = ""
+            else:
+                yield from self._removed(passage.element, [passage])
+        for (passage, start, end), text in new.items():
+            yield from replace(passage, start, end, text)
+        yield from copied
+
+    def _lines(self, row: TableRow, texts: Sequence[str]) -> Iterator[tuple[Passage, str]]:
+        """Each passage of a row, with its new text."""
+        for cell, text in zip(row.cells, texts, strict=True):
             if text == "\n".join(passage.text for passage in cell.passages):
+                yield from ((passage, passage.text) for passage in cell.passages)
                 continue
             if not cell.passages:
                 raise self._refusal(row, f"column {cell.column + 1} has no text that {text!r} could replace. Give ''.")
-            for passage, line in zip(cell.passages, _lines(cell, text), strict=True):
-                yield from self._passages.replaced(passage, 0, len(passage.text), line)
+            yield from zip(cell.passages, _lines(cell, text), strict=True)
 
     def _by_cell(self, row: TableRow, texts: Sequence[str]) -> Sequence[str]:
         """One text for each cell. They may also be given one for each column, with an empty one where a cell spans."""
@@ -164,6 +220,10 @@ class RowEditor:
 
     def _refusal(self, row: TableRow, message: str) -> UsageError:
         return UsageError(f"line {self._page.line(row.element.start)}: {message}")
+
+
+def _is_bare(passage: Passage) -> bool:
+    return passage.element.kind is Kind.CELL or any(child.kind is not Kind.RUN for child in passage.element.children)
 
 
 def _lines(cell: Cell, text: str) -> list[str]:

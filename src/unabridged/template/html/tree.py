@@ -25,6 +25,9 @@ from unabridged.template.html.page import LINE_END, Page
 from unabridged.template.html.tokens import RAW, SPACE, Token, TokenType, tokenize
 from unabridged.template.model import Element, Kind, Piece, Role, Shape
 
+#: The attribute of a row or a paragraph that a tracked change adds ("ins") or removes ("del").
+TRACKED = "data-tracked"
+
 _NUMBER = "data-unabridged-token"
 _FORMATTING = names("a b big code em font i nobr s small strike strong tt u")
 _TO_SPACE, _FROM_SPACE = str.maketrans("01", " \t"), str.maketrans(" \t", "01")
@@ -77,6 +80,13 @@ def _text_tokens(node: LexborNode) -> Iterator[int]:
     """The numbers of the text tokens in a text node."""
     for decimal, binary in _TEXT.findall(node.text_content or ""):
         yield int(decimal) if decimal else int(binary.translate(_FROM_SPACE), 2)
+
+
+def _is_deleted(node: LexborNode) -> bool:
+    """Whether an element is the old side of a tracked change. A `del` alone, such as a former price, is shown text."""
+    if node.tag == "del":
+        return node.next is not None and node.next.tag == "ins"
+    return node.attributes.get(TRACKED) == "del"
 
 
 def _too_deep() -> LimitError:
@@ -177,7 +187,7 @@ class Tree:
                     self._read_text(number, element, context)
             elif node.is_comment_node:
                 self._read_end_tag(_end_tag(node))
-            elif (tag := node.tag or "") in _NO_TEXT:
+            elif (tag := node.tag or "") in _NO_TEXT or _is_deleted(node):
                 self._pass_over(node, element)
             else:
                 ordinals[tag] = 0 if element is self.root else ordinals.get(tag, 0) + 1

@@ -136,8 +136,12 @@ class WordReport:
         return list(dict.fromkeys(warnings))
 
     def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
+        return self._parts.rewritten(self._completed(patches), parts)
+
+    def _completed(self, patches: Sequence[Patch]) -> list[Patch]:
+        """These patches, and those that follow from them: for notes that lose their marks, and controls' sources."""
         of_sources = [patch for _, patch in self._sources.changed(patches) if patch]
-        return self._parts.rewritten([*notes.without_orphans(self, patches), *of_sources], parts)
+        return [*notes.without_orphans(self, patches), *of_sources]
 
     def _linked(self, type: str) -> Iterator[Node]:
         """The main part's parts of this type. One that is damaged costs only itself."""

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
+from unabridged.template import stacks
 from unabridged.template.model import Cell, Passage, Patch, Report, Table, spliced
 from unabridged.template.word.markup import Node, parse
+from unabridged.template.word.revisions import Revisions
 
 #: ECMA-376 17.13: the ends of bookmarks, comments, permissions and moves, which are paired by their id.
 _RANGE_END = re.compile(r"(bookmark|perm|\w+Range)(?:Start|End)")
@@ -36,7 +38,22 @@ class _Row(NamedTuple):
     cells: Sequence[Cell]
 
 
-def with_rows(report: Report, table: Table, first: int, last: int, rows: Sequence[Sequence[str]]) -> list[Patch]:
+_Replace = Callable[[Passage, int, int, str], Sequence[Patch]]
+
+
+class Tracking(NamedTuple):
+    """What `with_rows` needs to track its changes."""
+
+    revisions: Revisions
+    #: Changes text without tracking, as in a copy that is then inserted as a whole.
+    replace: _Replace
+    #: Takes the patches that mark rows, paragraphs and cells as changed.
+    marks: list[Patch]
+
+
+def with_rows(
+    report: Report, table: Table, first: int, last: int, rows: Sequence[Sequence[str]], tracking: Tracking | None = None
+) -> list[Patch]:
     """Patches that put these rows in the place of `table.rows[first:last]`."""
     if not all(table.rows[first:last]):
         raise UsageError("the table has a row without cells. Delete that row in Word.")
@@ -51,18 +68,27 @@ def with_rows(report: Report, table: Table, first: int, last: int, rows: Sequenc
     kept = _kept(old, rows, formatting.ends_in_total)
     _check_merges(old, kept, next((row for row in found if row.number > last), None))
     patches: list[Patch] = []
+    outright, marks = (tracking.replace, tracking.marks) if tracking else (report.replaced, patches)
     previous = None
     for place, (index, texts) in enumerate(zip(kept, rows, strict=True)):
         model = _model(old, place, texts, formatting.ends_in_total) if index is None else index
-        changes = [*_filled(report, old[model], place, texts, index is None), *formatting.patches(model, place)]
         if index is None:
+            changes = [*_filled(outright, old[model], place, texts, is_copy=True), *formatting.patches(model, place)]
             copy = _copy(old[model], changes)
-            patches.append(previous.followed(copy) if previous else old[0].outer.preceded(copy))
+            copy = tracking.revisions.new(copy) if tracking else copy
+            marks.append(previous.followed(copy) if previous else old[0].outer.preceded(copy))
         else:
-            patches += changes
+            patches += _filled(report.replaced, old[model], place, texts, tracking=tracking)
+            marks += formatting.patches(model, place, tracking.revisions if tracking else None)
             previous = old[index].outer
     staying = set(kept)
-    return [*patches, *_removed([row for index, row in enumerate(old) if index not in staying])]
+    gone = [row for index, row in enumerate(old) if index not in staying]
+    _check_fields(gone)
+    if tracking:
+        marks += [patch for row in gone for patch in tracking.revisions.whole("del", row.node)]
+    else:
+        patches += _removed([row.outer for row in gone])
+    return patches
 
 
 def _rows_of(report: Report, table: Table) -> Iterator[_Row]:
@@ -134,12 +160,28 @@ def _text(cell: Cell) -> str:
     return "\n".join(passage.text for passage in cell.passages).strip()
 
 
-def _filled(report: Report, row: _Row, place: int, texts: Sequence[str], is_copy: bool) -> Iterator[Patch]:
+def _filled(
+    replace: _Replace,
+    row: _Row,
+    place: int,
+    texts: Sequence[str],
+    *,
+    is_copy: bool = False,
+    tracking: Tracking | None = None,
+) -> Iterator[Patch]:
     if len(texts) != len(row.cells):
         raise UsageError(
             f"new row {place + 1} has {len(texts)} cells, and row {row.number} of the table has {len(row.cells)}. "
             'Give one value for each cell, with "" for an empty one.'
         )
+    if changes := stacks.restacking(row.cells, texts):
+        for line, text in changes.texts:
+            yield from _rewritten(replace, line, text)
+        if tracking:
+            tracking.marks.extend(_tracked_paragraphs(row, changes, tracking))
+        else:
+            yield from _paragraphs(row, changes, replace)
+        return
     for column, (cell, node, text) in enumerate(zip(row.cells, _cell_nodes(row.node), texts, strict=True), 1):
         if text.split() == _text(cell).split():
             continue
@@ -149,31 +191,67 @@ def _filled(report: Report, row: _Row, place: int, texts: Sequence[str], is_copy
                 f'so it can\'t show {text!r}. Give "" for it.'
             )
         passages = [passage for passage in cell.passages if passage.text] or cell.passages[:1]
-        for passage, line in zip_longest(passages, text.split("\n", len(passages) - 1), fillvalue=""):
+        for passage, own in zip_longest(passages, text.split("\n", len(passages) - 1), fillvalue=""):
             assert isinstance(passage, Passage)
-            yield from _rewritten(report, passage, str(line))
+            yield from _rewritten(replace, stacks.Line(passage, 0, len(passage.text)), str(own))
 
 
-def _rewritten(report: Report, passage: Passage, text: str) -> Sequence[Patch]:
-    """Patches that give a passage this text. Words that stay at either end keep their own formatting."""
-    if text == passage.text:
+def _paragraphs(row: _Row, changes: stacks.Restacking, replace: _Replace) -> Iterator[Patch]:
+    """Patches that add and remove the paragraphs of a stacked row."""
+    nodes = {node.start: node for node in row.node.iter("p")}
+    yield from _removed([nodes[passage.element.start] for passage in changes.removed])
+    for passage, texts in changes.added.items():
+        node = nodes[passage.element.start]
+        yield node.followed(b"".join(_paragraph_copy(node, passage, text, replace) for text in texts))
+
+
+def _tracked_paragraphs(row: _Row, changes: stacks.Restacking, tracking: Tracking) -> Iterator[Patch]:
+    """`_paragraphs`, tracked. A cell's last paragraph mark can't come or go, so the one before the change does."""
+    nodes, revisions = {node.start: node for node in row.node.iter("p")}, tracking.revisions
+    removed = set(changes.removed)
+    for cell in row.cells:
+        last = cell.passages[-1]
+        for passage in cell.passages:
+            node, texts = nodes[passage.element.start], changes.added.get(passage, ())
+            if passage in removed:
+                yield from revisions.whole("del", node, with_mark=passage is not last)
+            for number, text in enumerate(texts, 1):
+                copy = _paragraph_copy(node, passage, text, tracking.replace)
+                yield node.followed(revisions.new(copy, with_mark=passage is not last or number < len(texts)))
+        if last in removed or last in changes.added:
+            kept = next(passage for passage in reversed(cell.passages) if passage not in removed)
+            yield from revisions.paragraph_mark("del" if last in removed else "ins", nodes[kept.element.start])
+
+
+def _paragraph_copy(node: Node, passage: Passage, text: str, replace: _Replace) -> bytes:
+    return _cleaned(node, _rewritten(replace, stacks.Line(passage, 0, len(passage.text)), text))
+
+
+def _rewritten(replace: _Replace, line: stacks.Line, text: str) -> Sequence[Patch]:
+    """Patches that give a line this text. Words that stay at either end keep their own formatting."""
+    passage, start, end = line
+    if text == passage.text[start:end]:
         return ()
-    old, new, start = _WORDS.findall(passage.text), _WORDS.findall(text), 0
+    old, new = _WORDS.findall(passage.text, start, end), _WORDS.findall(text)
     while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
         del old[-1], new[-1]
     while min(len(old), len(new)) > 1 and old[0] == new[0]:
         start += len(old[0])
         del old[0], new[0]
-    return report.replaced(passage, start, start + len("".join(old)), "".join(new))
+    return replace(passage, start, start + len("".join(old)), "".join(new))
 
 
 def _copy(row: _Row, changes: Sequence[Patch]) -> bytes:
-    """The XML of a changed copy of a row, without what may stand only once in a file."""
     _check_fields([row])
     if any(row.node.iter("tbl")):
         raise UsageError(f"row {row.number} of the table holds another table, and can't be copied. Add rows in Word.")
-    inside = [patch for patch in changes if patch.part == row.node.part and row.node.start < patch.start < row.node.end]
-    copy = parse(row.node.part, spliced(row.node.data, inside, row.node.start, row.node.end))
+    return _cleaned(row.node, changes)
+
+
+def _cleaned(model: Node, changes: Sequence[Patch]) -> bytes:
+    """The XML of a changed copy of a row or a paragraph, without what may stand only once in a file."""
+    inside = [patch for patch in changes if patch.part == model.part and model.start < patch.start < model.end]
+    copy = parse(model.part, spliced(model.data, inside, model.start, model.end))
     patches = []
     for node in copy.iter():
         if node.local in _NOT_COPIED or _RANGE_END.fullmatch(node.local):
@@ -185,16 +263,15 @@ def _copy(row: _Row, changes: Sequence[Patch]) -> bytes:
     return spliced(copy.data, patches)
 
 
-def _removed(rows: Sequence[_Row]) -> Iterator[Patch]:
-    """Patches that remove these rows. A bookmark or the like that reaches outside them leaves its end behind."""
-    _check_fields(rows)
+def _removed(rows: Sequence[Node]) -> Iterator[Patch]:
+    """Patches that remove rows or paragraphs. A bookmark or the like that reaches outside leaves its end behind."""
     ends = [
-        [((found[1], node.get("id")), node) for node in row.node.iter() if (found := _RANGE_END.fullmatch(node.local))]
+        [((found[1], node.get("id")), node) for node in row.iter() if (found := _RANGE_END.fullmatch(node.local))]
         for row in rows
     ]
     counts = Counter(key for own in ends for key, _ in own)
     for row, own in zip(rows, ends, strict=True):
-        yield row.outer.replaced(b"".join(node.raw for key, node in own if counts[key] == 1))
+        yield row.replaced(b"".join(node.raw for key, node in own if counts[key] == 1))
 
 
 def _check_fields(rows: Sequence[_Row]) -> None:
@@ -220,7 +297,7 @@ class _RowFormatting:
         banded = self._rows[:-1] if self.ends_in_total else self._rows
         self._bands = [_cycle([_property(cell, "shd") for cell in column]) for column in zip(*banded, strict=False)]
 
-    def patches(self, index: int, place: int) -> Iterator[Patch]:
+    def patches(self, index: int, place: int, revisions: Revisions | None = None) -> Iterator[Patch]:
         """Patches that format the old row `index`, or a copy of it, to stand at `place`."""
         last = len(self._rows) - 1
         if self._count == len(self._rows) or (self.ends_in_total and index == last):
@@ -233,7 +310,8 @@ class _RowFormatting:
             if len(own) == len(self._bands) and (band := self._bands[column]):
                 wanted["shd"] = band[place % len(band)]
             if wanted := {tag: data for tag, data in wanted.items() if data != _property(cell, tag)}:
-                yield _restyled(cell, wanted)
+                record = revisions.cell_format(cell) if revisions else b""
+                yield _restyled(cell, wanted | {"tcPrChange": record} if record else wanted)
 
 
 def _typeface(row: Node) -> tuple[bool, str]:

@@ -392,6 +392,8 @@ def _fill_table(
     rows: list[list[Cell]] = []
     for row in _within(table.element, Kind.ROW):
         own = properties.get(row)
+        if own and own.find("del"):  # a tracked deletion
+            continue
         if own and table.header_rows == len(rows) and (header := own.find("tblHeader")):
             table.header_rows += header.get("val") not in _OFF
         column, cells = _grid_count(own, "gridBefore"), []

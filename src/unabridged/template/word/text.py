@@ -25,7 +25,7 @@ _SIGN = re.compile(r"[^\w\s]+")
 _WORD = re.compile(r"(\d+(?:[.,]\d+)*)|([^\W\d]+)|(\s+)|(.)")
 
 
-class _Slice(NamedTuple):
+class Slice(NamedTuple):
     """The part of a piece that an old value takes up."""
 
     piece: Piece
@@ -50,28 +50,32 @@ class TextEditor:
             raise UsageError(f"{text!r} has the character U+{ord(found[0]):04X}, which Word can't store. Remove it.")
         if passage.text[start:end] == text:
             return []
-        slices = self._slices(passage, start, end)
-        if not slices:
+        if not passage.pieces:
             return [self._new_run(passage, text)]
-        if len(slices) == 1:
-            return self._written(slices[0], text)
+        return [patch for old, new in self.divided(passage, start, end, text) for patch in self._written(old, new)]
+
+    def divided(self, passage: Passage, start: int, end: int, text: str) -> list[tuple[Slice, str]]:
+        """Each part of `passage.text[start:end]`, with the share of `text` that takes its place."""
+        slices = self._slices(passage, start, end)
+        if len(slices) <= 1:
+            return [(only, text) for only in slices]
         cut = any(start < edge < end for binding in passage.bindings for edge in (binding.start, binding.end))
         alike = not cut and len({self._formatting(old.piece) for old in slices}) == 1
         texts = [text, *[""] * (len(slices) - 1)] if alike else _distributed([old.text for old in slices], text)
-        return [patch for old, new in zip(slices, texts, strict=True) for patch in self._written(old, new)]
+        return list(zip(slices, texts, strict=True))
 
-    def _slices(self, passage: Passage, start: int, end: int) -> list[_Slice]:
+    def _slices(self, passage: Passage, start: int, end: int) -> list[Slice]:
         pieces = passage.pieces
         if len(pieces) <= 1:
-            return [_Slice(piece, start, end) for piece in pieces]
+            return [Slice(piece, start, end) for piece in pieces]
         if passage is not self._last:
             self._last, self._offsets = passage, [0, *accumulate(len(piece.text) for piece in pieces)]
         offsets = self._offsets
         first = min(bisect_right(offsets, start), len(pieces)) - 1
         if end <= offsets[first + 1]:
-            return [_Slice(pieces[first], start - offsets[first], end - offsets[first])]
+            return [Slice(pieces[first], start - offsets[first], end - offsets[first])]
         return [
-            _Slice(pieces[index], max(start - offsets[index], 0), min(end, offsets[index + 1]) - offsets[index])
+            Slice(pieces[index], max(start - offsets[index], 0), min(end, offsets[index + 1]) - offsets[index])
             for index in range(first, max(bisect_left(offsets, end), first + 1))
             if index == first or pieces[index].start < pieces[index].end
         ]
@@ -87,12 +91,12 @@ class TextEditor:
         found = _RUN_PROPERTIES.search(self._data, piece.run.start, piece.start)
         return piece.run.parent, _PROOFING.sub(b"", found[0]) if found else b""
 
-    def _written(self, old: _Slice, text: str) -> list[Patch]:
+    def _written(self, old: Slice, text: str) -> list[Patch]:
         piece, start, end = old
         if text == piece.text[start:end]:
             return []
         if self._is_element(piece):
-            encoded = _elements(piece.text[:start] + text + piece.text[end:], self._prefix(piece.start))
+            encoded = text_elements(piece.text[:start] + text + piece.text[end:], self._prefix(piece.start))
             if piece.start == piece.end:  # it lies between runs
                 encoded = encoded and b"<%br>%b</%br>" % (prefix := self._prefix(piece.start), encoded, prefix)
             return [Patch(self._part, piece.start, piece.end, encoded)]
@@ -140,7 +144,7 @@ class TextEditor:
         run = b"<%br>%b%b</%br>" % (
             prefix,
             _REVISION.sub(b"", found[0]) if found else b"",
-            _elements(text, prefix),
+            text_elements(text, prefix),
             prefix,
         )
         if self._data.endswith(b"/>", start, end):
@@ -161,7 +165,8 @@ def _text_content(text: str, prefix: bytes) -> bytes:
     return _BREAK.sub(lambda found: f"</{w}t><{w}{'tab' if found[0] == chr(9) else 'br'}/>{opening}", escaped).encode()
 
 
-def _elements(text: str, prefix: bytes) -> bytes:
+def text_elements(text: str, prefix: bytes) -> bytes:
+    """The content of a run that shows this text."""
     space = _PRESERVE if text != text.strip() or _BREAK.search(text) else b""
     return b"<%bt%b>%b</%bt>" % (prefix, space, _text_content(text, prefix), prefix) if text else b""
 
