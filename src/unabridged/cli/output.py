@@ -43,14 +43,14 @@ def json_list(items: Iterable[str]) -> Iterator[str]:
     yield "[]\n" if lead == "[\n" else "\n]\n"
 
 
-def write(texts: Iterable[str], path: str | None = None, source: str = "-") -> None:
+def write(texts: Iterable[str | bytes], path: str | None = None, source: str = "-") -> None:
     """Write to the file at `path`, or to standard output. `source` is the input, which is never overwritten."""
     if path is not None and not os.path.basename(path):
         raise UsageError(f"-o needs the name of a file, and {path!r} has none. Add one, or leave out -o.")
     try:
         with _destination(path, source) as stream:
             for text in texts:
-                stream.write(text.encode())
+                stream.write(text.encode() if isinstance(text, str) else text)
             stream.flush()
     except BrokenPipeError:
         raise

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _CLASSES = ("frozen", "surgical", "regenerate", "needs-review")
 
+_SHEET_FORMATS = ("csv", "json", "xlsx")
+
 #: Of each list, a person sees this many lines.
 _LINES = 20
 _TITLES = {
@@ -61,12 +63,12 @@ def _add_infer(commands: Commands) -> None:
 
 def _add_slots(commands: Commands) -> None:
     summary = "list a report's values as a sheet to fill in"
-    examples = "--in q2.docx --out values.csv", "--in q2.docx --objects --format json"
+    examples = "--in q2.docx --out values.xlsx", "--in q2.docx --objects --format json"
     parser = add_command(commands, "slots", _slots, summary, *examples)
     add = parser.add_argument
     add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
     add("--out", metavar="FILE", help="write here, and not to standard output")
-    add("--format", choices=("csv", "json"), help="by default csv, or json if --out ends in .json")
+    add("--format", choices=_SHEET_FORMATS, help="by default the suffix of --out, or else csv")
     add("--objects", action="store_true", help="list the tables, charts and pictures instead")
     _add_names(parser)
 
@@ -81,6 +83,7 @@ def _add_refresh(commands: Commands) -> None:
     add("--workbook", metavar="NEW", help="read this workbook in place of the one that the values link to")
     add("--period", help='move periods, years and period-end dates on to this one: "Q3 2026", or "Q2 2026 to Q3 2026"')
     add("--out", metavar="FILE", help="write the new report here")
+    add("--tracked", action="store_true", help="write the changes as tracked changes, or as <del> and <ins>")
     add("--dry-run", action="store_true", help="show the changes, and write nothing")
     add("--strict", action="store_true", help="exit with 1 if anything may be stale")
     add("--json", action="store_true", help="all the changes and all that may be stale, as JSON")
@@ -144,10 +147,16 @@ def _slots(arguments: Namespace) -> int:
     opened = open_report(arguments.file)
     found = Inventory(opened, _given_names(arguments))
     rows = records.records_of(opened, found, objects=arguments.objects)
-    if arguments.format == "json" or (not arguments.format and (arguments.out or "").lower().endswith(".json")):
+    columns = records.OBJECT_COLUMNS if arguments.objects else records.COLUMNS
+    format = arguments.format or os.path.splitext(arguments.out or "")[1][1:].lower()
+    if format == "json":
         _write(json_line(rows), arguments)
+    elif format == "xlsx":
+        if not arguments.out:
+            raise UsageError("a workbook needs a file. Name one with --out.")
+        _write(records.as_workbook(columns, rows), arguments)
     else:
-        _write(records.as_csv(records.OBJECT_COLUMNS if arguments.objects else records.COLUMNS, rows), arguments)
+        _write(records.as_csv(columns, rows), arguments)
     for warning in opened.warnings(()):
         report(shown(warning))
     counts = {"table": len(found.tables), "chart": len(found.charts), "picture": len(found.pictures)}
@@ -289,7 +298,7 @@ def _numbered(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def _write(text: str, arguments: Namespace) -> None:
+def _write(text: str | bytes, arguments: Namespace) -> None:
     if arguments.out is not None and not os.path.basename(arguments.out):
         raise UsageError(f"--out needs the name of a file, and {arguments.out!r} has none. Add one.")
     if arguments.out and arguments.names and os.path.realpath(arguments.out) == os.path.realpath(arguments.names):

@@ -175,7 +175,7 @@ class Inventory:
         passage = slot.passage
         label = excerpt(passage.text, slot.start, slot.end)
         if context := self._cell_contexts.get(passage):
-            label = context.label(label)
+            label = context.label(label, slot.start)
         elif not label and (caption := self._captions.get(passage)):
             label = brief(caption.text)
         label = label or slot.shape.value

@@ -1,4 +1,4 @@
-"""Lists a report's slots, tables, charts and pictures as records to fill in, and writes those as CSV."""
+"""Lists a report's slots, tables, charts and pictures as records to fill in, and writes those as a sheet."""
 
 import csv
 import datetime
@@ -6,13 +6,15 @@ import io
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from unabridged.errors import DamagedError, UsageError
+from unabridged.template import stacks
 from unabridged.template.anchors import anchor_of
 from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.tables import text_of
-from unabridged.template.model import Element, Report
+from unabridged.template.model import Cell, Element, Report
 from unabridged.template.opening import open_report
 
 COLUMNS = ("id", "label", "value", "anchor", "shape")
@@ -47,27 +49,42 @@ def _slot_record(slot: Slot) -> dict[str, Any]:
 def as_csv(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> str:
     """The records as CSV (RFC 4180), after the byte order mark without which Excel does not read UTF-8."""
     text = io.StringIO()
-    csv.writer(text).writerows([columns, *map(_row, records)])
+    csv.writer(text).writerows([columns, *(map(escaped, _row(record)) for record in records)])
     return "\ufeff" + text.getvalue()
+
+
+def as_workbook(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> bytes:
+    """The records as an xlsx file. Its cells are text, so only a leading apostrophe needs its escape."""
+    from unabridged.template.inventory.workbook import workbook
+
+    rows = ([escaped(field) if field.startswith("'") else field for field in _row(record)] for record in records)
+    return workbook([columns, *rows])
 
 
 def _row(record: Mapping[str, Any]) -> list[str]:
     value = record["value"] or ""
     written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return [escaped(field) for field in {**record, "value": written, "anchor": record["anchor"]["value"]}.values()]
+    return list({**record, "value": written, "anchor": record["anchor"]["value"]}.values())
 
 
 def _object_records(report: Report, inventory: Inventory) -> Iterator[dict[str, Any]]:
     """The tables, charts and pictures, each with its present data in the form that a values file takes."""
     for id, table in inventory.tables.items():
         first, last = inventory.layouts[table]
-        rows = [list(map(text_of, row)) for row in table.rows]
-        label = table.name or ", ".join(filter(None, rows[0] if first else ()))
-        yield _object(id, label, {"rows": rows[first:last]}, table.element, "table")
+        rows = [texts for row in table.rows[first:last] for texts in _texts(row)]
+        label = table.name or ", ".join(filter(None, map(text_of, table.rows[0] if first else ())))
+        yield _object(id, label, {"rows": rows}, table.element, "table")
     for id, chart in inventory.charts.items():
         yield _object(id, inventory.alt_texts.get(chart, ""), _chart_data(report, chart), chart, "chart")
     for id, picture in inventory.pictures.items():
         yield _object(id, inventory.alt_texts.get(picture, ""), None, picture, "picture")
+
+
+def _texts(row: Sequence[Cell]) -> list[list[str]]:
+    """The texts of a row's cells, or of each of its stacked lines."""
+    if not (stack := stacks.stack_of(row)):
+        return [list(map(text_of, row))]
+    return [[line.text if line else "" for line in level] for level in zip_longest(*stack)]
 
 
 def _object(id: str, label: str, value: Mapping[str, Any] | None, element: Element, kind: str) -> dict[str, Any]:

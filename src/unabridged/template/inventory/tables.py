@@ -1,9 +1,11 @@
 """Tells a table's header, body and totals apart, and names its rows and columns."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from unabridged.template import stacks
 from unabridged.template.inventory.naming import Ids, brief, digest, keywords
 from unabridged.template.inventory.spans import ValueSpan, frozen_between
 from unabridged.template.model import AMOUNTS, Cell, Passage, Shape, Table
@@ -49,6 +51,8 @@ def layout_of(table: Table, spans: Spans) -> TableLayout:
     if table.footer_rows:
         return TableLayout(first, max(first, len(rows) - table.footer_rows))
     if len(rows) <= max(first, 1) or not _TOTAL.match(_lead(rows[-1], spans)):
+        return TableLayout(first, len(rows))
+    if len(rows) == first + 1 and stacks.stack_of(rows[-1]):  # the whole body, with its total as the last line
         return TableLayout(first, len(rows))
     closing = range(max(first + 1, len(rows) - _CLOSING_ROWS), len(rows))
     return TableLayout(first, next((row for row in closing if _SUBTOTAL.match(_lead(rows[row], spans))), len(rows) - 1))
@@ -127,13 +131,18 @@ class CellContext(NamedTuple):
     row: Sequence[Cell]
     cell: Cell
     above: Sequence[Cell]
-    #: Where a row stacks several lines in each cell, the first cell's line that is level with it.
-    line: Passage | None
+    #: Where a row stacks lines in its cells: the start of each in the passage, and the first cell's line beside it.
+    lines: Sequence[tuple[int, str]]
 
-    def label(self, words: str) -> str:
-        """A slot's label, from its row, its header and the `words` around it in its own cell."""
+    def line_label(self, at: int) -> str:
+        """The label of the stacked line that holds this place in the passage, or nothing."""
+        index = bisect_right(self.lines, at, key=lambda line: line[0])
+        return self.lines[index - 1][1] if index else ""
+
+    def label(self, words: str, at: int) -> str:
+        """The label of the slot that starts `at`, from its row, its header and the `words` around it in its cell."""
         texts = [text_of(other) for other in self.row[:2] if other.column < self.cell.column]
-        beside = self.line.text if self.line else next((text for text in texts if not text.isdecimal() and text), "")
+        beside = self.line_label(at) or next((text for text in texts if not text.isdecimal() and text), "")
         header = " ".join(text_of(other) for other in self.above if other is not self.cell)
         if words:
             return ": ".join(filter(None, (", ".join(filter(None, (brief(beside), brief(header)))), words)))
@@ -150,6 +159,7 @@ def cell_contexts(table: Table, key: str, layout: TableLayout, spans: Spans) -> 
     columns = _column_keys(above, spans)
     for number, (row, row_key) in enumerate(zip(table.rows, _row_keys(table, layout, spans), strict=True), 1):
         lines = _filled(row[0]) if row and len(row[0].passages) > 1 else []
+        beside = _lines_beside(row)
         for cell in row:
             column = columns.get(cell.column) or f"col{cell.column + 1}"
             is_level = len(lines) > 1 and cell is not row[0] and len(own := _filled(cell)) == len(lines)
@@ -158,10 +168,19 @@ def cell_contexts(table: Table, key: str, layout: TableLayout, spans: Spans) -> 
                 if passage in spans:
                     line = level.get(passage)
                     name = (line and _key_of(" ".join(frozen_between(line.text, spans.get(line, ()))))) or row_key
-                    yield (
-                        passage,
-                        CellContext(f"{key}.{name}.{column}", number, row, cell, above.get(cell.column, ()), line),
-                    )
+                    labels = beside.get(passage) or ([(0, line.text)] if line else [])
+                    headers = above.get(cell.column, ())
+                    yield passage, CellContext(f"{key}.{name}.{column}", number, row, cell, headers, labels)
+
+
+def _lines_beside(row: Sequence[Cell]) -> dict[Passage, list[tuple[int, str]]]:
+    """For each passage in the later cells of a stacked row, where its lines start, and their labels."""
+    beside: dict[Passage, list[tuple[int, str]]] = {}
+    stack = stacks.stack_of(row)
+    for lines in stack[1:]:
+        for label, line in zip(stack[0], lines, strict=False):
+            beside.setdefault(line.passage, []).append((line.start, label.text))
+    return beside
 
 
 def _filled(cell: Cell) -> list[Passage]:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -116,16 +115,11 @@ def _kept(old: Sequence[_Row], rows: Sequence[Sequence[str]], ends_in_total: boo
     """
     if len(old) == len(rows):
         return list(range(len(old)))
-    kept: list[int | None] = [None] * len(rows)
-    labels = [tuple(_text(row.cells[0]).split()) for row in old]
-    new_labels = [tuple("".join(texts[:1]).split()) for texts in rows]
+    labels = [" ".join(_text(row.cells[0]).split()) for row in old]
+    new_labels = [" ".join("".join(texts[:1]).split()) for texts in rows]
     if ends_in_total and rows and (new_labels[-1] == labels[-1] or new_labels[-1] not in labels):
-        kept[-1] = len(old) - 1
-        del labels[-1], new_labels[-1]
-    for _, start, end, new_start, new_end in SequenceMatcher(None, labels, new_labels).get_opcodes():
-        for index, place in zip(range(start, end), range(new_start, new_end), strict=False):
-            kept[place] = index
-    return kept
+        return [*stacks.matched(labels[:-1], new_labels[:-1]), len(old) - 1]
+    return stacks.matched(labels, new_labels)
 
 
 def _model(old: Sequence[_Row], place: int, texts: Sequence[str], ends_in_total: bool) -> int:
