@@ -181,6 +181,7 @@ def _refresh(arguments: Namespace) -> int:
             names=_given_names(arguments),
             workbook=arguments.workbook,
             period=arguments.period,
+            tracked=arguments.tracked,
         )
     except ValuesError as error:
         report("unabridged: these values do not fit, so nothing was written:")

@@ -182,7 +182,9 @@ class RowEditor:
         copied = []
         for passage, added in changes.added.items():
             if passage in bare:
-                line = next((line for line in new if line.passage is passage), stacks.Line(passage, 0, len(passage.text)))
+                line = next(
+                    (line for line in new if line.passage is passage), stacks.Line(passage, 0, len(passage.text))
+                )
                 new[line] = "\n".join([new.get(line, line.text), *added])
             else:
                 element = passage.element

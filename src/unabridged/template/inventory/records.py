@@ -54,10 +54,10 @@ def as_csv(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> str:
 
 
 def as_workbook(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> bytes:
-    """The records as an xlsx file. Its cells are text, so only a leading apostrophe needs its escape."""
+    """The records as an xlsx file. Its cells are text, so only an apostrophe, or what reads as an error, is escaped."""
     from unabridged.template.inventory.workbook import workbook
 
-    rows = ([escaped(field) if field.startswith("'") else field for field in _row(record)] for record in records)
+    rows = (["'" * field.startswith(("'", "#")) + field for field in _row(record)] for record in records)
     return workbook([columns, *rows])
 
 

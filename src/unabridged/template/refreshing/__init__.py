@@ -84,18 +84,20 @@ def refresh(
     names: Sequence[str] = (),
     workbook: str | os.PathLike[str] | None = None,
     period: str | None = None,
+    tracked: bool = False,
 ) -> Refreshed:
     """Write the report to `out` with new values: a values file, or a mapping like its JSON. No `out` is a dry run.
 
     `workbook` is read in place of the one that the values link to.
     `period`, such as "Q3 2026", moves the report's periods, years and period-end dates on to that one.
+    With `tracked`, the changes are written as Word's tracked changes, or as `del` and `ins` in a web page.
     """
     if values is None and period is None:
         raise UsageError("a refresh needs new values or a new period. Give --values, --period or both.")
     given, names = load(values, workbook), tuple(names)
     if out is not None:
         _check_target(os.fspath(out), [file, *given.files])
-    report = open_report(file)
+    report = open_report(file, tracked=tracked)
     planned = plan(report, given, names, period)
     data = report.patched(*_edits(report, planned))
     result = Refreshed(report, planned, with_digits(findings(report, planned, names), report, planned))

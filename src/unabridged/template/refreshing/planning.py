@@ -14,6 +14,7 @@ from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.literals import Scaled
 from unabridged.template.model import ChartData, Element, Report, Table, label_key
+from unabridged.template.refreshing import stacked
 from unabridged.template.refreshing.inferring import Inferred, infer_texts
 from unabridged.template.refreshing.rows import NewRows, formatted_rows
 from unabridged.template.values import Values
@@ -173,7 +174,13 @@ class _Planner:
         self._objects[id] = table.element
         self._plan.dropped.update((cell.element, id) for row in table.rows[layout.first : layout.last] for cell in row)
         rows = [scaled_row(row, value.scale) for row in value.rows] if isinstance(value, Range) else value.rows
-        self._plan.rows[table], notes = formatted_rows(table, layout, rows, self._in_passage, self._plan.conventions)
+        if stacked.is_by_line(table, layout, rows):
+            lines, body, slots = stacked.unstacked(table, layout, self._in_passage)
+            new, notes = formatted_rows(lines, body, rows, slots, self._plan.conventions)
+            new = stacked.restacked(table, layout, new)
+        else:
+            new, notes = formatted_rows(table, layout, rows, self._in_passage, self._plan.conventions)
+        self._plan.rows[table] = new
         for note in notes:
             self._note(id, note)
 

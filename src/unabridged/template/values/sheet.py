@@ -15,7 +15,7 @@ from unabridged.model import PartKind
 from unabridged.options import Options
 from unabridged.template import literals
 from unabridged.template.model import AMOUNTS, DATE_SHAPES, Shape
-from unabridged.template.values.model import Scalar, SlotRow, Values
+from unabridged.template.values.model import Constant, Scalar, SlotRow, Values
 from unabridged.template.values.workbooks import ValueCell, cells_of, scalar_of
 
 _Row = dict[int, ValueCell]
@@ -81,6 +81,8 @@ def _add(row: _Row, header: dict[str, int], sheet: str, values: Values) -> None:
         return
     if not isinstance(cell.value, str):
         values.add(id, SlotRow(value))
+    elif cell.value.strip().casefold() == "constant":
+        values.add(id, Constant())
     else:  # an apostrophe keeps a spreadsheet from reading a field as a formula or a number
         is_loose = not cell.value.startswith("'")
         values.add(id, SlotRow(cell.value.removeprefix("'"), is_loose, "encoding" in cell.doubts))

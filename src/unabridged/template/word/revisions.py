@@ -16,6 +16,7 @@ ID = re.compile(rb"""(\s[\w.-]+:id\s*=\s*["'])(\d{1,10})""")
 _FORMAT_CHANGE = re.compile(rb"<((?:[\w.-]+:)?rPrChange)\b(?:[^>]*/>|.*</\1>)", re.DOTALL)
 _DELETED_NAMES = {"t": "delText", "instrText": "delInstrText"}
 _TEXT_TAG = re.compile(rb"(</?(?:[\w.-]+:)?)t(?=[\s>])")
+_REOPENED = re.compile(rb"<((?:[\w.-]+:)?(?:ins|moveTo))\s[^<>]*>$")
 _NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
@@ -56,7 +57,9 @@ class Revisions:
         for child in node.children:
             if child.local == "rPr":
                 continue
-            if not (piece := pieces.get(child.inner if child.local == "t" and child.inner < child.end else child.start)):
+            if not (
+                piece := pieces.get(child.inner if child.local == "t" and child.inner < child.end else child.start)
+            ):
                 keep(b"")
                 yield Patch(self._part, at, child.start, b"".join(written))
                 at = child.end
@@ -74,7 +77,12 @@ class Revisions:
                 done = end
             if done < len(piece.text):
                 keep(_content(child, piece.text[done:]))
-        yield Patch(self._part, at, node.end, b"".join(written) + close * is_open)
+        rest = b"".join(written) + close * is_open
+        # An insertion that was divided at its very end is not opened again.
+        if (idle := _REOPENED.search(rest)) and self._data.startswith(closing := b"</%b>" % idle[1], node.end):
+            yield Patch(self._part, at, node.end + len(closing), rest[: idle.start()])
+        else:
+            yield Patch(self._part, at, node.end, rest)
 
     def new(self, markup: bytes, *, with_mark: bool = True) -> bytes:
         """A new row, paragraph or run, marked as inserted."""

@@ -15,9 +15,8 @@ from unabridged.template.word.revisions import ID, Cut, Revisions
 from unabridged.template.word.text import Slice
 
 #: What may lie between two parts of a value that still stand side by side: no bookmark, link, field or note.
-_SEAM = re.compile(
-    rb"(?:\s|<((?:\w+:)?rPr)>.*?</\1>|</?(?:\w+:)?(?:r|t|rPr|proofErr|lastRenderedPageBreak)\b[^>]*>)*+", re.DOTALL
-)
+_SEAM = re.compile(rb"(?:\s|</?(?:\w+:)?(?:r|t|rPr|rPrChange|proofErr|lastRenderedPageBreak)\b[^>]*>)*")
+_RUN_PROPERTIES = re.compile(rb"<((?:\w+:)?rPr)>.*?</\1>", re.DOTALL)
 _NEW_RUN = re.compile(rb"<((?:[^\s/>:]+:)?r)>.*</\1>", re.DOTALL)
 
 
@@ -79,7 +78,8 @@ class TrackedWordReport(WordReport):
         waiting: list[tuple[Element, str]] = []
         for index, ((piece, start, end), text) in enumerate(shares, 1):
             waiting += [(piece.run, text)] if text else []
-            goes_on = index < len(shares) and _SEAM.fullmatch(data, piece.end, shares[index][0].piece.start)
+            between = data[piece.end : shares[index][0].piece.start] if index < len(shares) else None
+            goes_on = between is not None and _SEAM.fullmatch(_RUN_PROPERTIES.sub(b"", between))
             self._cuts[piece.run][piece].append(Cut(start, end, () if goes_on else waiting))
             waiting = waiting if goes_on else []
 
