@@ -173,8 +173,8 @@ class RowEditor:
     def _filled(self, row: TableRow, texts: Sequence[str]) -> Iterator[Patch]:
         replace, texts = self._track or self._passages.replaced, self._by_cell(row, texts)
         if not (changes := stacks.restacking(row.cells, texts)):
-            for passage, line in self._lines(row, texts):
-                yield from replace(passage, 0, len(passage.text), line)
+            for passage, text in self._lines(row, texts):
+                yield from replace(passage, 0, len(passage.text), text)
             return
         # Text that stands directly in a cell, or beside a block, has no element of its own to copy or remove.
         bare = {passage for cell in row.cells for passage in cell.passages if _is_bare(passage)}
