@@ -1,4 +1,4 @@
-"""Write the quarterly report of an invented company, its maps and its workbook, beside this script.
+"""Write the quarterly report of an invented company, its maps and its workbooks, beside this script.
 
 Run `uv run --group bench samples/quarterly/build.py`.
 """
@@ -44,6 +44,34 @@ Q4_ROUTES = [
     ["Cable Rock", 8_300, 200_000, 0.928],
 ]
 Q4_TOTALS = [["Revenue", 3_900_000], ["Passengers", 211_800], ["On time", 0.933], ["Margin", 0.094]]
+QUARTERS = ["Q3 2025", "Q4 2025", "Q1 2026", "Q2 2026", "Q3 2026"]
+#: By quarter. Amounts are in thousands of dollars, and Heron Point opens in the last.
+ROUTES = {
+    "Passengers": {
+        "Gull Island": [119_310, 80_150, 77_940, 112_400, 124_800],
+        "North Quay": [88_420, 68_730, 66_210, 86_300, 91_700],
+        "The Saltings": [42_960, 28_340, 27_480, 41_500, 44_100],
+        "Heron Point": [None, None, None, None, 21_300],
+    },
+    "Revenue, $000": {
+        "Gull Island": [2011.7, 1468.3, 1441.9, 1912.4, 2087.6],
+        "North Quay": [1463.2, 1172.6, 1138.5, 1391.2, 1493.1],
+        "The Saltings": [838.5, 581.4, 569.6, 896.4, 911.8],
+        "Heron Point": [None, None, None, None, 307.5],
+    },
+    "On time": {
+        "Gull Island": [0.9572, 0.9388, 0.9296, 0.9613, 0.9641],
+        "North Quay": [0.9431, 0.9314, 0.9253, 0.9478, 0.9507],
+        "The Saltings": [0.9046, 0.8912, 0.8874, 0.9124, 0.9198],
+        "Heron Point": [None, None, None, None, 0.9683],
+    },
+}
+ON_TIME = [0.9436, 0.9281, 0.9209, 0.9482, 0.9531]
+COSTS = {
+    "Crew": [1702.3, 1466.8, 1459.2, 1688.4, 1871.5],
+    "Fuel": [1129.6, 846.1, 838.7, 1051.9, 1243.2],
+    "Other costs": [951.4, 627.9, 611.3, 933.6, 1056.1],
+}
 #: Where each lies on the map, and the size of its island.
 PORTS = {
     "Gull Island": (960, 150, 62),
@@ -205,6 +233,49 @@ def income(months):
     return [["Month", *INCOME], *zip(MONTHS[:months], *INCOME.values(), strict=False)]
 
 
+def accounts(quarters):
+    """The workbook that the report is written from, as it stands after so many quarters."""
+    periods = QUARTERS[:quarters]
+    routes = {
+        measure: {name: figures[:quarters] for name, figures in lines.items() if any(figures[:quarters])}
+        for measure, lines in ROUTES.items()
+    }
+    for measure, lines in routes.items():
+        sums = [round(sum(filter(None, column)), 1) for column in zip(*lines.values(), strict=True)]
+        lines["Total"] = ON_TIME[:quarters] if measure == "On time" else sums
+    revenue = routes["Revenue, $000"]["Total"]
+    costs = {name: figures[:quarters] for name, figures in COSTS.items()}
+    profit = [round(earned - sum(spent), 1) for earned, *spent in zip(revenue, *costs.values(), strict=True)]
+    results = {"Revenue": revenue, **costs, "Operating profit": profit}
+    results = {name: [*figures, round(sum(figures[2:]), 1)] for name, figures in results.items()}
+    results["Operating margin"] = [a / b for a, b in zip(results["Operating profit"], results["Revenue"], strict=True)]
+    months = {name: figures[: 3 * (quarters - 2)] for name, figures in INCOME.items()}
+    sheets = {
+        "Results": (["$000", *periods, "Year to date"], {"": results}),
+        "Routes": (["", *periods], routes),
+        "Months": (["$000", *MONTHS], {"": months}),
+    }
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        book.set_properties({"created": DAY})
+        bold, heading = book.add_format({"bold": True}), book.add_format({"bold": True, "bottom": 1, "align": "right"})
+        whole, share = book.add_format({"num_format": "#,##0"}), book.add_format({"num_format": "0.0%"})
+        for name, (headings, sections) in sheets.items():
+            sheet, number = book.add_worksheet(name), 3
+            sheet.set_column(0, 0, 18)
+            sheet.set_column(1, len(headings), 12)
+            sheet.write(0, 0, f"Marrow Bay Ferries: {name.lower()}", bold)
+            sheet.write_row(2, 0, headings, heading)
+            for section, lines in sections.items():
+                sheet.write(number, 0, section, bold)
+                number += bool(section)
+                for at, (label, figures) in enumerate(lines.items(), number):
+                    sheet.write(at, 0, label)
+                    sheet.write_row(at, 1, figures, share if figures[-1] < 1 else whole)
+                number += len(lines) + 1
+    return buffer.getvalue()
+
+
 def route_map(routes):
     """Drawn at twice its size, for smooth edges."""
     image = Image.new("RGB", (2400, 600), f"#{MIST}")
@@ -289,4 +360,6 @@ if __name__ == "__main__":
     report()
     (HERE / "map-q3.png").write_bytes(route_map(4))
     (HERE / "map-q4.png").write_bytes(route_map(5))
+    (HERE / "q2.xlsx").write_bytes(accounts(4))
+    (HERE / "q3.xlsx").write_bytes(accounts(5))
     (HERE / "q4.xlsx").write_bytes(workbook(Totals=Q4_TOTALS, Routes=[HEADINGS, *Q4_ROUTES], Income=income(12)))

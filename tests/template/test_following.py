@@ -1,10 +1,8 @@
 """A link finds its cell in a later workbook by its labels and its period."""
 
-import datetime
 import json
 from contextlib import closing
 
-import openpyxl
 import pytest
 
 from unabridged.errors import UsageError
@@ -31,7 +29,14 @@ SECTIONS = [
     ["Total", 9],
 ]
 OUTLINE = [[_, Q2], ["North", 3], ["Fares", 1], ["Other", 2], ["South", 9], ["Fares", 4], ["Other", 5]]
-NESTED = [[_, Q2], *(row for n, area in enumerate(["North", "South"]) for row in ([area], ["Income"], ["Other", n + 1], ["Costs"], ["Other", n + 3]))]
+NESTED = [
+    [_, Q2],
+    *(
+        row
+        for n, area in enumerate(["North", "South"])
+        for row in ([area], ["Income"], ["Other", n + 1], ["Costs"], ["Other", n + 3])
+    ),
+]
 RECORDS = [["Area", "Quarter", "Sales"], ["North", Q1, 1], ["South", Q1, 2], ["North", Q2, 3], ["South", Q2, 4]]
 BUDGETED = [
     [_, Q1, _, Q2, _, Q3, _],
@@ -42,17 +47,12 @@ BUDGETED = [
 
 
 def day(month, number, year=2026):
-    return datetime.date(year, month, number)
+    return f"{year}-{month:02}-{number}"
 
 
 def save(path, sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, values in (sheets if isinstance(sheets, dict) else {"S": sheets}).items():
-        sheet = book.create_sheet(name)
-        for row in values:
-            sheet.append(row)
-    book.save(path)
+    named = sheets if isinstance(sheets, dict) else {"S": sheets}
+    path.write_bytes(workbook({name: worksheet(rows(*values)) for name, values in named.items()}))
 
 
 @pytest.fixture
@@ -106,6 +106,7 @@ def test_a_link_has_its_labels_and_follows_the_latest_period(folder):
         (["Q1 26", "Q2 26"], "C2", ["Q1 26", "Q2 26", "Q3 26"], 103),
         (["Q3", "Q4"], "C2", ["Q3", "Q4", "Q1"], 103),
         (["Q1", "Q2"], "C2", ["Q1", "Q2", "Q3", "Q4", "Q1", "Q2", "Q3"], 107),
+        ([Q1, "Q2"], "C2", [Q1, "Q2", "Q3"], 103),
         (["Mai", "Juni"], "C2", ["Mai", "Juni", "Juli"], 103),
         (["May-26", "Jun-26"], "B2", ["May-26", "Jun-26", "Jul-26"], 102),
         ([day(3, 31), day(6, 30)], "C2", [day(3, 31), day(6, 30), day(9, 30)], 103),
@@ -142,9 +143,14 @@ def test_a_link_follows_its_period(folder, old, at, new, expected, is_turned):
         ([["Staff", 5], ["Boats", 7]], "B2", [["Boats", 8], ["Staff", 6]], 8),
         ([[Q2], ["Staff", 5]], "B2", [[Q2], ["Staff", 5], [], [Q3], ["Staff", 6]], 6),
         ({Q2: [["Staff", 5]]}, "B1", {Q3: [["Staff", 6]], Q2: [["Staff", 5]], Q4: [["Staff"]]}, 6),
-        ({Q2: SALES}, "C2", {Q2: SALES, Q3: [[_, Q2, Q3], *SALES[1:], ["Fees", 1, 2]][:1] + [["Revenue", 12, 13]]}, 13),
+        ({Q2: SALES}, "C4", {Q2: SALES, Q3: [[_, Q2, Q3], *SALES[1:3], ["Tax", 32, 33]]}, 33),
         ([["Year", "Q1", "Q2"], [2025, 1, 2], [2026, 3]], "B3", [["Year", "Q1", "Q2"], [2025, 1, 2], [2026, 3, 4]], 4),
-        ([[_, "Owed"], ["Notes 2028", 1], ["Notes 2030", 2]], "B3", [[_, "Owed"], ["Notes 2030", 3], ["Notes 2033", 4]], 3),
+        (
+            [[_, "Owed"], ["Notes 2028", 1], ["Notes 2030", 2]],
+            "B3",
+            [[_, "Owed"], ["Notes 2030", 3], ["Notes 2033", 4]],
+            3,
+        ),
         ([[5]], "A1", [[6]], 6),
     ],
 )
@@ -160,7 +166,12 @@ def test_a_budget_s_sheet_keeps_step_with_the_actual_figures(folder):
 
 
 def test_formulas_that_run_on_into_the_future_are_no_actual_figures(folder):
-    carried = '<row r="3">' + cell("A3", "Cumulative") + "".join(f'<c r="{c}3"><f>1</f><v>5</v></c>' for c in "BCDE") + "</row>"
+    carried = (
+        '<row r="3">'
+        + cell("A3", "Cumulative")
+        + "".join(f'<c r="{c}3"><f>1</f><v>5</v></c>' for c in "BCDE")
+        + "</row>"
+    )
     (folder / "new.xlsx").write_bytes(workbook(worksheet(rows([_, Q1, Q2, Q3, Q4], ["Revenue", 1, 2, 3]) + carried)))
     assert load({"x": linked(folder, SALES, "C2")}, "new.xlsx").given == {"x": 3}
 
@@ -169,7 +180,12 @@ def test_formulas_that_run_on_into_the_future_are_no_actual_figures(folder):
     ("old", "at", "new", "named"),
     [
         (SALES, "C2", [SALES[0], ["Turnover", 1, 2]], "has no row 'Revenue'"),
-        (SALES, "C2", [*SALES, ["Revenue", 1, 2]], "row 'Revenue', column 'Q2 2026' is ambiguous in new.xlsx: it fits S!C2, S!C5"),
+        (
+            SALES,
+            "C2",
+            [*SALES, ["Revenue", 1, 2]],
+            "row 'Revenue', column 'Q2 2026' is ambiguous in new.xlsx: it fits S!C2, S!C5",
+        ),
         (SALES, "C2", {"A": SALES, "B": SALES}, "it fits A!C2, B!C2"),
         (SALES, "C2", {"Budget": SALES}, "has no sheet 'S'"),
         ({"North": SALES, "South": SALES}, "C2", {"South": SALES}, "has no sheet 'North'"),
@@ -195,7 +211,7 @@ def test_in_the_same_workbook_every_figure_has_labels_and_nothing_moves(folder, 
         entries = {str(at): links.link_to(book, book.sheets[0], *at) for at in figures}
     assert all("follow" in entry for entry in entries.values())
     values = load(entries, "old.xlsx")
-    assert (values.given, values.moved) == ({str(at): one for at, one in figures.items()}, [])
+    assert (values.given, [*values.moves.lines()]) == ({str(at): one for at, one in figures.items()}, [])
 
 
 def test_moves_are_told_in_a_few_lines(folder):
@@ -203,7 +219,7 @@ def test_moves_are_told_in_a_few_lines(folder):
     entries = {at: linked(folder, old, at) for at in ("B2", "C2", "C3", "C4")} | {"boats": linked(folder, old, "B2", 1)}
     new = [[_, Q1, Q2, Q3, Q4], ["Revenue", 1, 2, 3], ["Fees", 1, 2, 3, 4], ["Costs", 1, 2, 3], ["Tax", 1, 2, 3]]
     save(folder / "new.xlsx", old | {"S": new})
-    assert load(entries, "new.xlsx").moved == [
+    assert [*load(entries, "new.xlsx").moves.lines()] == [
         "Q1 2026 is now Q2 2026 (B2)",
         "Q4 2026 in 'S' was not taken for the latest period, so check it (4 links)",
         "Q2 2026 is now Q3 2026 (3 links)",
@@ -229,11 +245,23 @@ def test_a_whole_block_takes_in_new_rows_and_a_part_of_one_does_not(folder):
     assert ranged(folder, SECTIONS, [3, 5], [2], new) == ([4, 6], [3])
 
 
-def test_periods_roll_on_and_a_year_to_date_grows(folder):
-    months = [f"{month} 2026" for month in ("Jan", "Feb", "Mar", "Apr")]
-    assert ranged(folder, across(*months[:3]), [2, 3], [3, 4], across(*months)) == ([2, 3], [4, 5])
-    assert ranged(folder, across(*months[:3]), [2, 3], [2, 3, 4], across(*months)) == ([2, 3], [2, 3, 4, 5])
-    assert ranged(folder, across(*months[:3]), [2, 3], [2, 3, 4], across("Dec 2026", "Jan 2027")) == ([2, 3], [3])
+def test_a_whole_block_drops_a_row_that_is_gone(folder):
+    assert ranged(folder, SALES, [2, 3, 4], [3], [SALES[0], *SALES[2:]]) == ([2, 3], [3])
+    with pytest.raises(UsageError, match="has no row 'Revenue'"):
+        ranged(folder, SALES, [2, 4], [3], [SALES[0], *SALES[2:]])
+
+
+def test_a_range_s_periods_roll_on(folder):
+    assert ranged(folder, across(Q1, Q2), [2, 3], [2, 3], across(Q3, Q2, Q1)) == ([2, 3], [3, 2])
+
+
+@pytest.mark.parametrize("periods", [[Q1, Q2], [Q2, Q3, Q4]])
+def test_a_workbook_of_another_period_is_refused(folder, periods):
+    page = f"<!doctype html><h1>Report for {Q2}</h1><p>We sold <b data-bind='sold'>102</b> boats.</p>".encode()
+    entries = {"sold": linked(folder, across(Q1, Q2), "C2")}
+    save(folder / "new.xlsx", across(*periods))
+    with pytest.raises(UsageError, match=f"latest period is {periods[-1]}, and the report's is to be Q3 2026"):
+        refresh(page, entries, workbook="new.xlsx", period=Q3)
 
 
 def test_refresh_and_verify_read_a_new_workbook_of_another_kind(folder):

@@ -90,7 +90,7 @@ class _Planner:
     def plan(self, values: Values, period: str | None) -> Plan:
         self._faults.update(values.faults)
         self._plan.notes += values.notes
-        self._plan.links += values.moved
+        self._plan.links += values.moves.lines()
         for id, value in values.given.items():
             try:
                 self._take(id, value)
@@ -101,6 +101,8 @@ class _Planner:
         if self._faults:
             raise ValuesError([f"{id}: {fault}" for id, fault in self._faults.items()])
         self._infer(period)
+        if step := self._plan.inferred.step:
+            self._plan.notes += values.moves.check(step.old, step.new)
         return self._plan
 
     def _infer(self, period: str | None) -> None:

@@ -28,6 +28,7 @@ _STATES = frozenset(
 )
 #: After one of these, a date is part of a name: "Notes due 2030".
 _NAMING = re.compile(r"(?i)\b(?:due|maturing|expiring|since|until|opened|issued)\b")
+_BOTH = re.compile(r"(?i)\b(?:actuals?|ist)\b")
 _FOOTNOTE = re.compile(r"(?<=\S)\s*(?:[*†‡¹²³⁴⁵]+|[(\[][1-9][)\]])$")
 _STATE_LETTER = re.compile(r"(?<=\d\d)(?: ?\(([ABEFP])\)| ?([ABEFP])\b)")
 _LETTERS = {"A": " actual", "B": " budget", "E": " estimate", "F": " forecast", "P": " plan"}
@@ -55,10 +56,8 @@ class LabelText(NamedTuple):
     words: str
     period: Period | None
     whole: str
-
-    @property
-    def is_plan(self) -> bool:
-        return not _PLANS.isdisjoint(self.words.split())
+    #: Whether it names a budget, a forecast or the like. "Actual and budget" does not.
+    is_plan: bool = False
 
     @property
     def tells_kind(self) -> bool:
@@ -68,6 +67,11 @@ class LabelText(NamedTuple):
 @lru_cache(maxsize=16384)
 def read_label(text: str) -> LabelText:
     text = unicodedata.normalize("NFKC", _FOOTNOTE.sub("", _MIDNIGHT.sub("", text.strip())))
+    label = _read(text)
+    return label._replace(is_plan=not _PLANS.isdisjoint(label.words.split()) and not _BOTH.search(text))
+
+
+def _read(text: str) -> LabelText:
     whole = _words(text)
     if _NAMING.search(text):
         return LabelText(whole, None, whole)

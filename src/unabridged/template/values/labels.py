@@ -1,8 +1,10 @@
 """What names a sheet's cell wherever it moves: its row's and column's labels, its section and its period."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from unabridged.model import SheetCell
@@ -11,8 +13,10 @@ from unabridged.tables.cell_labels import Kind, kind_of, labels_of, row_labels
 from unabridged.tables.sheet_cells import Bounds, SheetCells
 from unabridged.template.values.label_text import Period, joined, read_label
 
-#: How far up a section's heading is sought, and how many rows of headings may stand over a column's own.
+#: How far up a row's group or parent is sought, and how many rows of headings may stand over a column's own.
 _REACH_ROWS, _OUTER_ROWS = 300, 2
+#: How many of the headings above a row may name its section.
+_MOST_HEADINGS = 12
 #: Longer text that speaks of a budget is a remark.
 _LONGEST_PLAN_CHARS = 40
 WHOLE_SHEET = Bounds(1, 1, 1 << 30, 1 << 30)
@@ -51,22 +55,14 @@ def period_text(row: Sequence[str], column: Sequence[str]) -> str:
     return " ".join(text for text in labels if read_label(text).period)
 
 
-class Section(NamedTuple):
-    """The labels that tell a cell from others with the same row and column labels. Each list has the nearest first."""
-
-    #: Those that span several rows or columns, from a cell to the left or above.
-    groups: Sequence[SheetCell]
-    #: The labels of the rows between the cell and its heading, any of which may be the parent of an outline.
-    parents: Sequence[SheetCell]
-    headings: Sequence[SheetCell]
-
-
 class Labels(NamedTuple):
     """A cell's labels: those of its row from the left, and those of its column from the top."""
 
     row: Sequence[SheetCell]
     column: Sequence[SheetCell]
-    section: Section
+    #: The labels that span several rows or columns, and the headings of its sections. The nearest are first.
+    groups: Sequence[SheetCell]
+    headings: Sequence[SheetCell]
     name: Name
     #: The heading that gives the period, if the row and the column give none.
     dated_by: SheetCell | None
@@ -87,7 +83,7 @@ class Labels(NamedTuple):
 
     @property
     def texts(self) -> list[str]:
-        return [cell.shown for cell in (*self.row, *self.column, *self.section.groups, *self.section.headings[:1])]
+        return [cell.shown for cell in (*self.row, *self.column, *self.groups, *self.headings[:1])]
 
 
 class SheetLabels:
@@ -98,7 +94,7 @@ class SheetLabels:
         self._known: dict[Position, Labels] = {}
         self._named: dict[object, list[Position]] = {}
         self._headings: dict[Position, SheetCell | None] = {}
-        self._above: dict[Position, tuple[list[SheetCell], list[SheetCell]]] = {}
+        self._sections: dict[int, list[SheetCell]] = {}  # by column
 
     def of(self, row: int, column: int) -> Labels:
         if (row, column) not in self._known:
@@ -167,12 +163,12 @@ class SheetLabels:
         left = [*reversed([*filter(_qualifies, beside)]), *left]
         name = name_of([cell.shown for cell in left], [cell.shown for cell in top])
         first = next((cell for cell in left if cell.row == row), None)
-        parents, headings = self._upwards(row, first.column if first else edge or column)
-        if not left and heading:
-            parents, headings = [], self._upwards(heading.row, column)[1]
+        headings = self._headings_over(
+            heading.row if heading and not left else row, first.column if first else edge or column
+        )
         dated = None if name.period else next((cell for cell in headings if read_label(cell.shown).period), None)
         groups = [cell for cell in (*beside, *outer) if not _qualifies(cell)]
-        return Labels(left, top, Section(groups, parents, headings), name, dated)
+        return Labels(left, top, groups, headings, name, dated)
 
     def _row(self, row: int, column: int) -> list[SheetCell]:
         """A row's labels, with those before a remark among its figures, and the period of a record."""
@@ -189,15 +185,16 @@ class SheetLabels:
         after, before = (self.cells.at(row, at) for at in (left[-1].column + 1, left[0].column - 1))
         if before and kind_of(before) is Kind.PERIOD:
             return [before, *left]
-        is_dated = after and after.column < column and kind_of(after) is Kind.PERIOD and self.is_repeated(after)
-        return (
-            [*left, after]
-            if after
-            and is_dated
-            and not self.is_figure(row + 1, after.column)
-            and not self.is_figure(row - 1, after.column)
-            else left
-        )
+        return [*left, after] if after and after.column < column and self._dates_record(left[-1], after) else left
+
+    def _dates_record(self, name: SheetCell, cell: SheetCell) -> bool:
+        """Whether a cell after a row's name is the period of a record, and no figure or fact about the name."""
+        near = [self.cells.at(cell.row + step, cell.column) for step in (-1, 1)]
+        if kind_of(cell) is not Kind.PERIOD or Kind.FIGURE in map(kind_of, near):
+            return False
+        period = read_label(cell.shown).period
+        is_plain = bool(period and period.unit not in ("day", "year"))
+        return is_plain or self.is_repeated(name) or any(one and one.shown == cell.shown for one in near)
 
     def _heading(self, row: int, column: int) -> SheetCell | None:
         """A column's nearest heading. A run of figures shares one, so that a long column is walked once."""
@@ -235,26 +232,37 @@ class SheetLabels:
             if not self.cells.at(row, label.column):
                 return
 
-    def _upwards(self, row: int, column: int) -> tuple[list[SheetCell], list[SheetCell]]:
-        """The labels above a row's own: those of rows with figures, and then headings. A repeat ends each list."""
-        if (row, column) not in self._above:
-            parents: list[SheetCell] = []
-            headings: list[SheetCell] = []
-            own = self.cells.at(row, column)
-            seen, is_open = {own.shown if own else ""}, True
-            for at in range(row - 1, max(row - _REACH_ROWS, 0), -1):
-                cell = self.cells.at(at, column) or self.cells.at(at, column - 1)
-                if not cell or kind_of(cell) not in (Kind.WORDS, Kind.PERIOD):
-                    continue
-                if not any(kind_of(one) is Kind.FIGURE and one.column > column for one in self.cells.row(at).values()):
-                    if headings and cell.shown == headings[0].shown:
-                        break
-                    headings.append(cell)
-                elif is_open := is_open and not headings and cell.shown not in seen:
-                    seen.add(cell.shown)
-                    parents.append(cell)
-            self._above[row, column] = parents, headings
-        return self._above[row, column]
+    def parents(self, row: int, column: int) -> Iterator[SheetCell]:
+        """The labels between a row's and its heading, as far as a repeat. Any may be its parent in an outline."""
+        own = next((cell for cell in self.of(row, column).row if cell.row == row), None)
+        seen = {own.shown} if own else set()
+        for at in range(row - 1, max(row - _REACH_ROWS, 0), -1):
+            if own and (cell := self._label_at(at, own.column)):
+                if cell.shown in seen or not self._has_figures(cell):
+                    return
+                seen.add(cell.shown)
+                yield cell
+
+    def _headings_over(self, row: int, column: int) -> Sequence[SheetCell]:
+        """The labels above a row that have no figures beside them, as far as a repeat of the nearest."""
+        if column not in self._sections:
+            labels = (self._label_at(at, column) for at in self._rows)
+            self._sections[column] = [cell for cell in labels if cell and not self._has_figures(cell)]
+        end = bisect_left(self._sections[column], row, key=lambda cell: cell.row)
+        above = self._sections[column][max(end - _MOST_HEADINGS, 0) : end][::-1]
+        return [*above[:1], *takewhile(lambda cell: cell.shown != above[0].shown, above[1:])]
+
+    @cached_property
+    def _rows(self) -> list[int]:
+        return sorted({cell.row for cells in self._index.values() for cell in cells})
+
+    def _label_at(self, row: int, column: int) -> SheetCell | None:
+        """The label in a column of labels, or just left of it, where a section's heading may stand out."""
+        cell = self.cells.at(row, column) or self.cells.at(row, column - 1)
+        return cell if kind_of(cell) in (Kind.WORDS, Kind.PERIOD) else None
+
+    def _has_figures(self, label: SheetCell) -> bool:
+        return any(at > label.column and self.is_figure(label.row, at) for at in self.cells.row(label.row))
 
 
 def _key(labels: Labels) -> object:

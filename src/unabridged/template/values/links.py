@@ -9,7 +9,7 @@ from unabridged.errors import UsageError
 from unabridged.template.values.label_text import Period, read_label
 from unabridged.template.values.labels import Labels, name_of, period_text, shown
 from unabridged.template.values.moves import Moves
-from unabridged.template.values.timelines import Figure, Timeline, check_follow
+from unabridged.template.values.timelines import Timeline, check_follow
 from unabridged.template.values.workbooks import Sheet, Workbook, split_reference
 
 #: The keys of an entry that say where its cell is, besides "cell".
@@ -17,6 +17,13 @@ LABEL_KEYS = frozenset({"row", "column", "section", "period", "follow", "repeat"
 
 #: Labels that mean nothing without their section, even while a sheet has only one of them.
 _GENERIC = frozenset({"total", "subtotal", "sub total", "other", "others", "all", "sum", "average"})
+
+
+_Keys = Mapping[str, Any]
+
+
+class _GoneError(UsageError):
+    """No cell has a link's labels."""
 
 
 class Place(NamedTuple):
@@ -120,9 +127,9 @@ def _told_apart(book: Workbook, link: Link, place: Place) -> Link:
         found = _named(place.sheet, link._replace(section=section))
         return len(found) - len({one.period for one in found})
 
-    groups, parents, headings = place.labels.section
+    groups, headings, sheet = place.labels.groups, place.labels.headings, place.sheet
     nearest = [text for text in shown(headings[:1]) if read_label(text).words]
-    parents = [cell for cell in parents if not place.sheet.labels.is_repeated(cell)]
+    parents = [cell for cell in sheet.labels.parents(place.row, place.column) if not sheet.labels.is_repeated(cell)]
     choices = [*([text] for text in shown(groups)), nearest, *([text] for text in shown(parents))]
     choices += [[text, *nearest] for text in shown(headings[1:])]
     is_generic = bool(link.row) and read_label(link.row[-1]).words in _GENERIC and len(link.row) == 1
@@ -132,10 +139,8 @@ def _told_apart(book: Workbook, link: Link, place: Place) -> Link:
         if left and (fewer := twins(more := [*dict.fromkeys([*choice, *section])])) < left:
             section, left = more, fewer
     link = link._replace(section=section)
-    family = book.family(place.sheet.name)
-    if any(
-        _named(sheet, link) for sheet in book.readable() if sheet not in family and sheet.is_plan == place.sheet.is_plan
-    ):
+    others = (other for other in book.readable() if other.words != sheet.words and other.is_plan == sheet.is_plan)
+    if any(_named(other, link) for other in others):  # its name is then no mere address
         link = link._replace(section=[place.sheet.name, *section])
     same = _matches(book, link, [place.sheet])
     return link._replace(repeat=[same.index(place) + 1, len(same)]) if len(same) > 1 and place in same else link
@@ -144,7 +149,7 @@ def _told_apart(book: Workbook, link: Link, place: Place) -> Link:
 def _heads_table(place: Place) -> bool:
     """Whether the nearest heading is the table's corner or its title, and so no section of it."""
     labels = place.labels
-    return bool(labels.column) and all(cell.row <= labels.column[-1].row for cell in labels.section.headings[:1])
+    return bool(labels.column) and all(cell.row <= labels.column[-1].row for cell in labels.headings[:1])
 
 
 def find_cell(book: Workbook, entry: Mapping[str, Any], moves: Moves) -> Place:
@@ -166,12 +171,14 @@ def find_cell(book: Workbook, entry: Mapping[str, Any], moves: Moves) -> Place:
 def record(book: Workbook, link: Link, place: Place, moves: Moves) -> None:
     """Tell `moves` of a link's new sheet and period."""
     if link.sheet and link.sheet.casefold() != place.sheet.name.casefold():
-        moves.renamed(link.sheet, place.sheet.name)
+        moves.note(f"sheet {link.sheet!r} is now {place.sheet.name!r}")
     if link.follow:
         old = link.period or period_text(link.row, link.column)
         moves.followed(place.sheet.name, link.follow, old, place.period_text)
-        if timeline := place.sheet.timelines.of(place.row, place.column):
-            moves.passed_over(place.sheet.name, timeline.passed_over)
+        if link.follow == "latest" and link.dated and place.period:
+            moves.latest[link.dated, place.period] = place.period_text
+        for label in _timeline(book, place)[0].passed_over if place.period else ():
+            moves.note(f"{label} in {place.sheet.name!r} was not taken for the latest period, so check it")
 
 
 def find(book: Workbook, link: Link) -> Place:
@@ -179,7 +186,7 @@ def find(book: Workbook, link: Link) -> Place:
     named = [sheet for sheet in book.sheets if sheet.name.casefold() == link.sheet.casefold()]
     family = book.family(link.sheet) if link.follow else []
     if family and link.period != link.sheet:  # each period's sheet is a copy of the last, with more in it
-        family = [sheet for sheet in family if sheet.period == _timeline_of(family).latest] or family
+        family = [sheet for sheet in family if _is_latest(book, sheet)]
     is_plan = read_label(link.sheet).is_plan
     sheets = family or named or [sheet for sheet in book.readable() if sheet.is_plan == is_plan or not link.sheet]
     found = _matches(book, link, sheets)
@@ -193,14 +200,10 @@ def find(book: Workbook, link: Link) -> Place:
         raise UsageError(
             f'{link} is ambiguous in {book.name}: it fits {listed}{before}. Give its "section", or the "cell" alone.'
         )
-    where = (
-        f"sheet {sheets[0].name!r} of {book.name}"
-        if family or named
-        else f"{book.name} has no sheet {link.sheet!r}, and it"
-        if link.sheet
-        else book.name
-    )
-    raise UsageError(f"{where} has no {_lacking(link, sheets)}. Mend the link, or the workbook.")
+    where = f"sheet {sheets[0].name!r} of {book.name}" if family or named else book.name
+    if link.sheet and not (family or named):
+        where += f" has no sheet {link.sheet!r}, and it"
+    raise _GoneError(f"{where} has no {_lacking(link, sheets)}. Mend the link, or the workbook.")
 
 
 def _lacking(link: Link, sheets: Sequence[Sheet]) -> str:
@@ -232,43 +235,39 @@ def _follows(book: Workbook, place: Place) -> list[str]:
     """The values of "follow" that name a place's period, the plainest first."""
     if not (period := place.period):
         return []
-    timeline = place.sheet.timelines.of(place.row, place.column) or _timeline_of(book.family(place.sheet.name))
+    timeline, line = _timeline(book, place)
     latest = timeline.latest
-    if place.labels.period and (place.sheet.is_plan or not latest):  # a budget keeps step with the actual figures
-        actual = (sheet.timelines.latest(period.unit) for sheet in book.readable() if not sheet.is_plan)
-        like = [one for one in actual if one and bool(one.year) == bool(period.year)]
-        latest = max(like, key=lambda one: one.number, default=latest)
-    return [*timeline.places(period, latest or timeline.last)]
+    if place.labels.period and (latest is None or (place.sheet.is_plan and latest == timeline.last)):
+        # A budget keeps step with the actual figures on other sheets.
+        actual = (sheet.timelines.latest(period) for sheet in book.readable() if not sheet.is_plan)
+        latest = max((number for number in actual if number is not None), default=latest)
+    return [*timeline.follows(line, timeline.last if latest is None else latest)]
 
 
-def _timeline_of(family: Sequence[Sheet]) -> Timeline:
-    """The timeline of sheets that are named for their periods."""
-    periods = {sheet.period: sheet for sheet in family if sheet.period}
-    figures = (
-        Figure(period, not cell.value, True)
-        for period, sheet in periods.items()
-        for at, cell in sheet.cells.items()
-        if sheet.labels.is_figure(*at)
-    )
-    return Timeline({period: sheet.name for period, sheet in periods.items()}, figures, {})
+def _timeline(book: Workbook, place: Place) -> tuple[Timeline, int]:
+    return place.sheet.timelines.of(place.row, place.column) or book.timeline(place.sheet)
+
+
+def _is_latest(book: Workbook, sheet: Sheet) -> bool:
+    timeline, line = book.timeline(sheet)
+    return "latest" in timeline.follows(line, timeline.last if timeline.latest is None else timeline.latest)
 
 
 def _named(sheet: Sheet, link: Link) -> list[Place]:
     """The places that have a link's words and section, in whatever period."""
     section = {read_label(text).words for text in link.section} - {""}
     places = sheet.labels.named(link.row, link.column)
-    return [
-        Place(sheet, *at)
-        for at in places
-        if not section or section <= _section_words(sheet, sheet.labels.of(*at), section)
-    ]
+    return [place for at in places if _is_in(place := Place(sheet, *at), section)]
 
 
-def _section_words(sheet: Sheet, labels: Labels, section: set[str]) -> set[str]:
-    """The words of the labels around a cell. Outer headings count only under the nearest one."""
-    groups, parents, headings = ([read_label(cell.shown).words for cell in cells] for cells in labels.section)
-    is_under = bool(headings) and (headings[0] in section or not headings[0])
-    return {*groups, *parents, *(headings if is_under else ()), read_label(sheet.name).words}
+def _is_in(place: Place, section: set[str]) -> bool:
+    """Whether these are words of the labels around a cell. Outer headings count only under the nearest one."""
+    if not section:
+        return True
+    nearest = [read_label(cell.shown).words for cell in place.labels.headings[:1]]
+    headings = place.labels.headings if section.issuperset(filter(None, nearest)) else ()
+    around = (*place.labels.groups, *headings, *place.sheet.labels.parents(place.row, place.column))
+    return section <= {place.sheet.words, *(read_label(cell.shown).words for cell in around)}
 
 
 def link_to_range(book: Workbook, sheet: Sheet, rows: Sequence[int], columns: Sequence[int]) -> dict[str, Any]:
@@ -316,27 +315,52 @@ def find_range(book: Workbook, entry: Mapping[str, Any], moves: Moves) -> tuple[
         return book.sheet(title, title), [*map(int, down)], [*map(int, across)]
     lefts = [line if isinstance(line, Mapping) else {"row": line} for line in down]
     tops = [line if isinstance(line, Mapping) else {"column": line} for line in across]
-    links = {
-        "down": [read_link(title, {**tops[0], **left}) for left in lefts],
-        "across": [read_link(title, {**lefts[0], **top}) for top in tops],
-    }
-    places = {way: [find(book, link) for link in links[way]] for way in links}
-    first = places["down"][0]
-    numbers = {"down": [place.row for place in places["down"]], "across": [place.column for place in places["across"]]}
-    is_aligned = all(one.column == first.column for one in places["down"]) and all(
-        one.row == first.row for one in places["across"]
+    grow = entry.get("grow", [])
+    if not isinstance(grow, list) or not all(way in ("down", "across") for way in grow):
+        raise UsageError('"grow" lists the edges that take in new lines. Write ["down"], ["across"] or both.')
+    first, left, top = _corner(
+        book, title, lefts if "down" in grow else lefts[:1], tops if "across" in grow else tops[:1]
     )
-    if not is_aligned or len({place.sheet for way in places for place in places[way]}) > 1:
-        raise UsageError(f"its rows and columns are no longer in one table of {book.name}. Link it again.")
-    for way in links:
-        for link, place in zip(links[way], places[way], strict=True):
-            record(book, link, place, moves)
-        if way in entry.get("grow", ()):
-            block = _block(first, way, _has_total(first, way, numbers[way]))
-            if set(numbers[way]) <= set(block):
-                moves.grew([_label(first, way, number) for number in block if number not in numbers[way]])
-                numbers[way] = block
-    return first.sheet, numbers["down"], numbers["across"]
+    rows = _lines(book, first, "down", [read_link(title, {**top, **line}) for line in lefts], "down" in grow, moves)
+    columns = _lines(
+        book, first, "across", [read_link(title, {**left, **line}) for line in tops], "across" in grow, moves
+    )
+    return first.sheet, rows, columns
+
+
+def _corner(book: Workbook, title: str, lefts: Sequence[_Keys], tops: Sequence[_Keys]) -> tuple[Place, _Keys, _Keys]:
+    """The first of a range's cells that is still there and is no total, with its row's and its column's keys."""
+    faults: list[_GoneError] = []
+    for left, top in [*((left, tops[0]) for left in lefts), *((lefts[0], top) for top in tops[1:])]:
+        link = read_link(title, {**top, **left})
+        try:
+            if not (faults and _is_total(" ".join([*link.row, *link.column]))):
+                return find(book, link), left, top
+        except _GoneError as error:
+            faults.append(error)
+    raise faults[0]
+
+
+def _lines(book: Workbook, first: Place, way: str, links: Sequence[Link], grows: bool, moves: Moves) -> list[int]:
+    """The numbers of a range's rows or columns. If it grows, those that are gone drop out, and new ones come in."""
+    numbers = []
+    for link in links:
+        try:
+            place = find(book, link)
+        except _GoneError:
+            if not grows:
+                raise
+            moves.note(f"{' '.join(link.row if way == 'down' else link.column)!r} is gone")
+            continue
+        numbers.append(place.row if way == "down" else place.column)
+        if place != _along(first, way, numbers[-1]):
+            raise UsageError(f"{link} is no longer in one table with the range's other cells. Link it again.")
+        record(book, link, place, moves)
+    if not grows or not set(numbers) <= set(block := _block(first, way, _has_total(first, way, numbers))):
+        return numbers
+    for number in sorted(set(block) - set(numbers)):
+        moves.note(f"{_label(first, way, number)!r} is new")
+    return block
 
 
 def _along(first: Place, way: str, number: int) -> Place:
@@ -362,24 +386,7 @@ def _block(first: Place, way: str, has_total: bool) -> list[int]:
 
     def run(step: int) -> Iterator[int]:
         number = start + step
-        while number > 0 and (label := _label(first, way, number)):
-            place = _along(first, way, number)
-            labels, own = place.labels, first.labels
-            is_like = (
-                (labels.column, labels.section.headings[:1]) == (own.column, own.section.headings[:1])
-                if way == "down"
-                else labels.row == own.row and labels.name.way == own.name.way
-            )
-            if (
-                not is_like
-                or labels.section.groups != own.section.groups
-                or labels.period != own.period
-                or (
-                    way == "down"
-                    and not any(first.sheet.labels.is_figure(number, at) for at in first.sheet.labels.cells.row(number))
-                )
-            ):
-                return
+        while number > 0 and (label := _label(first, way, number)) and _is_beside(first, _along(first, way, number)):
             if _is_total(label):
                 yield from [number] * (has_total and step > 0)
                 return
@@ -387,3 +394,11 @@ def _block(first: Place, way: str, has_total: bool) -> list[int]:
             number += step
 
     return [*reversed([*run(-1)]), start, *run(1)]
+
+
+def _is_beside(first: Place, place: Place) -> bool:
+    """Whether a cell in the same row or column is in the same section and period, and in a row with figures."""
+    one, other, sheet = first.labels, place.labels, place.sheet.labels
+    is_in_line = one.row == other.row if first.row == place.row else one.column == other.column
+    is_like = (one.groups, one.headings[:1], one.period) == (other.groups, other.headings[:1], other.period)
+    return is_in_line and is_like and any(sheet.is_figure(place.row, at) for at in sheet.cells.row(place.row))

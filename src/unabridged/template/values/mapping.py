@@ -42,7 +42,7 @@ def read(parsed: object, folder: Path, workbook: Path | None = None) -> Values:
         if workbook:
             files.workbook(None)  # one that can't be read is one fault, and not one for each link
             files.asked.clear()
-        values = Values(files=files.files, notes=files.notes)
+        values = Values(files=files.files, notes=files.notes, moves=files.moves)
         is_list = isinstance(parsed, list)
         for id, given in _pairs(parsed):
             files.moves.id = id
@@ -53,7 +53,6 @@ def read(parsed: object, folder: Path, workbook: Path | None = None) -> Values:
                 values.faults[id] = str(error)
         if workbook:
             _check_stand_in(files.asked)
-        values.moved += files.moves.lines()
         return values
 
 

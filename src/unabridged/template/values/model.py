@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unabridged.template.model import ChartData
+from unabridged.template.values.moves import Moves
 
 Scalar = str | Decimal | datetime.date
 #: What numbers are multiplied by: one factor for all, one for each column, or none.
@@ -64,7 +65,7 @@ class Values:
     files: set[Path] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
     #: How links moved from the cells that they were made for.
-    moved: list[str] = field(default_factory=list)
+    moves: Moves = field(default_factory=Moves)
 
     def add(self, id: str, value: Value) -> None:
         if self.given.setdefault(id, value) != value:

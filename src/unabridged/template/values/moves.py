@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from unabridged.addresses import column_letters
+from unabridged.errors import UsageError
 from unabridged.readers.families.sheets.markup import Position
+from unabridged.template.values.label_text import Period, read_label
 
 #: A line names no more ids or shifts than this.
 _NAMED = 4
@@ -20,24 +22,18 @@ class Moves:
         self._shifts: dict[str, dict[str, None]] = defaultdict(dict)  # by sheet
         self._shifted: dict[str, dict[str, None]] = defaultdict(dict)
         self._has_advanced = False
+        #: The label of each latest period, by the period that was linked and the one that it is now.
+        self.latest: dict[tuple[Period, Period], str] = {}
 
-    def renamed(self, old: str, new: str) -> None:
-        self._ids[f"sheet {old!r} is now {new!r}"][self.id] = None
+    def note(self, line: str) -> None:
+        self._ids[line][self.id] = None
 
     def followed(self, sheet: str, follow: str, old: str, new: str) -> None:
         if old and old != new:
-            self._ids[f"{old} is now {new}"][self.id] = None
+            self.note(f"{old} is now {new}")
             self._has_advanced = True
         elif follow == "latest" and new:
             self._stayed[f"the latest period in {sheet!r} is still {new}"][self.id] = None
-
-    def passed_over(self, sheet: str, periods: Iterable[str]) -> None:
-        for period in periods:
-            self._ids[f"{period} in {sheet!r} was not taken for the latest period, so check it"][self.id] = None
-
-    def grew(self, labels: Iterable[str]) -> None:
-        for label in labels:
-            self._ids[f"{label!r} is new"][self.id] = None
 
     def shifted(self, sheet: str, old: Position, new: Position, way: str) -> None:
         """Note a link's new address, but for the way that its periods run."""
@@ -48,10 +44,28 @@ class Moves:
         for shift in (*rows, *columns):
             self._shifts[sheet][shift] = self._shifted[sheet][self.id] = None
 
+    def check(self, old: str, new: str) -> Iterator[str]:
+        """Hold the workbook's latest period against a report's step, and yield a note if they differ.
+
+        Raises `UsageError` if the workbook is surely of another period. A report may lag, or count fiscal years.
+        """
+        before, after = read_label(old).period, read_label(new).period
+        like = {pair: label for pair, label in self.latest.items() if after and pair[1].unit == after.unit}
+        if not like or before == after or any(_is_same(now, after) for _, now in like):
+            return
+        problem = f"the workbook's latest period is {next(iter(like.values()))}, and the report's is to be {new}"
+        if all(then == now for then, now in like) or any(_is_same(then, before) for then, _ in like):
+            raise UsageError(f"{problem}. Pass that period's workbook with --workbook, or another --period.")
+        yield f"{problem}, so check that it is the right workbook."
+
     def lines(self) -> Iterator[str]:
         shifts = {f"in {sheet!r}, {_some(self._shifts[sheet])}": ids for sheet, ids in self._shifted.items()}
         for line, ids in (self._ids | shifts | (self._stayed if self._has_advanced else {})).items():
             yield f"{line} ({next(iter(ids)) if len(ids) == 1 else f'{len(ids)} links'})"
+
+
+def _is_same(one: Period, other: Period | None) -> bool:
+    return other is not None and one.nth == other.nth and (one.year == other.year or not (one.year and other.year))
 
 
 def _some(items: Iterable[str]) -> str:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 from unabridged.errors import UsageError
+from unabridged.model import SheetCell
 from unabridged.tables.sheet_cells import Bounds
 from unabridged.template.values.label_text import PER_YEAR, Period, read_label
 from unabridged.template.values.labels import WHOLE_SHEET, Labels, SheetLabels
@@ -18,53 +19,65 @@ _DRIFT_DAYS = 7
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _FIRST_ROWS = 200, 12, 4
 
 
-class Figure(NamedTuple):
-    """A figure of a table, as evidence that its period has come."""
+@dataclass(slots=True)
+class Line:
+    """The column, row or sheet of one period, with a count of its figures as evidence that the period has come."""
 
     period: Period
-    is_zero: bool
-    is_typed: bool
+    label: str
+    figures: int = 0  # but for zeros
+    typed: int = 0  # those of them that are no formulas
+    typed_zeros: int = 0
+    #: Whether it has figures under a word that we don't know, such as "pro forma".
+    has_others: bool = False
+
+    def count(self, cell: SheetCell) -> None:
+        is_zero = cell.shown.startswith("#") or not re.search("[1-9]", str(cell.value))
+        self.figures += not is_zero
+        self.typed += not (is_zero or cell.formula)
+        self.typed_zeros += is_zero and not cell.formula
 
 
 class Timeline:
-    """The periods of one unit along a table's edge, in the sheet's order, and the latest that has figures."""
+    """The periods of one unit along a table's edge, and the latest that has figures. Periods are given as numbers."""
 
-    def __init__(self, periods: Mapping[Period, str], figures: Iterable[Figure], others: Mapping[Period, str]) -> None:
-        """`periods` has each one's label, and `others` those with figures of a kind that we don't know."""
-        self._numbers = dict(zip(periods, _numbers([*periods]), strict=True))
-        self._unit = next(iter(periods)).unit
-        self.last = max(periods, key=self._numbers.__getitem__)
+    def __init__(self, lines: dict[int, Line]) -> None:
+        """`lines` are keyed by their row, column or sheet's number."""
+        ordered = dict(sorted(lines.items()))
+        self._numbers = dict(zip(ordered, _numbers([line.period for line in ordered.values()]), strict=True))
+        self._unit = next(iter(lines.values())).period.unit
         self._order = {number: at for at, number in enumerate(sorted(set(self._numbers.values())))}
-        self.latest: Period | None = None
-        begun: dict[Period, str] = {}
-        figures = list(figures)
-        typed = {figure.period for figure in figures if figure.is_typed and not figure.is_zero}
-        counts = Counter(one.period for one in figures if not one.is_zero or (one.is_typed and one.period in typed))
-        for period in sorted(counts, key=self._numbers.__getitem__):
+        self.last = max(self._order)
+        self.latest: int | None = None
+        typed = {self._numbers[at] for at, line in lines.items() if line.typed}
+        counts: Counter[int] = Counter()
+        for at, line in lines.items():
+            counts[self._numbers[at]] += line.figures + line.typed_zeros * (self._numbers[at] in typed)
+        for number in sorted(+counts):
             # Formulas run on into the future, so they need a majority; typed figures need only half.
-            if self.latest is None or 2 * counts[period] + (period in typed) > counts[self.latest]:
-                self.latest = period
-            elif period in typed:
-                begun[period] = periods[period]
-        now = self._numbers[self.latest or self.last]
-        #: The labels of later periods that have too few typed figures to count, or figures of another kind.
-        self.passed_over = [text for period, text in {**others, **begun}.items() if self._numbers[period] > now]
+            if self.latest is None or 2 * counts[number] + (number in typed) > counts[self.latest]:
+                self.latest = number
+        now = self.last if self.latest is None else self.latest
+        later = (line for at, line in lines.items() if self._numbers[at] > now)
+        #: The labels of later periods that have too few typed figures to count, or figures of an unknown kind.
+        self.passed_over = [line.label for line in later if line.typed or line.has_others]
 
-    def places(self, period: Period, latest: Period) -> Iterator[str]:
-        """The values of "follow" that name a period, the plainest first."""
-        if (number := self._numbers.get(period)) is None:
+    def follows(self, line: int, latest: int) -> Iterator[str]:
+        """The values of "follow" that name a line's period, the plainest first."""
+        if (number := self._numbers.get(line)) is None:
             return
-        now = self._numbers.get(latest, latest.number)
-        is_irregular = self._unit in ("day", "week")
-        drift = abs(now - number - PER_YEAR[self._unit])
-        if self._unit != "year" and drift <= (_DRIFT_DAYS if self._unit == "day" else 0):
-            near = min(self._order, key=lambda other: abs(now - other - PER_YEAR[self._unit]))
-            yield from ["year-earlier"] * (near == number)
-        if is_irregular and now not in self._order:
+        year_earlier = latest - PER_YEAR[self._unit]
+        is_near = abs(number - year_earlier) <= (_DRIFT_DAYS if self._unit == "day" else 0)
+        if is_near and number == min(self._order, key=lambda other: abs(other - year_earlier)):
+            yield "year-earlier"
+        if self._unit not in ("day", "week"):
+            steps = number - latest
+        elif latest in self._order:  # dates are not evenly spaced
+            steps = self._order[number] - self._order[latest]
+        else:
             return
-        steps = self._order[number] - self._order[now] if is_irregular else number - now
-        yield from ["previous"] * (steps == -1)
-        yield from ["year-earlier"] * (steps == -1 and self._unit == "year")
+        if steps == -1:
+            yield "previous"
         yield f"latest{steps:+}" if steps else "latest"
 
 
@@ -74,68 +87,70 @@ class Timelines:
     def __init__(self, labels: SheetLabels) -> None:
         self._labels = labels
         self._made: dict[object, Timeline] = {}
+        self._latest: dict[tuple[str, bool], int | None] = {}
 
-    def of(self, row: int, column: int) -> Timeline | None:
-        """The timeline of the table that a cell is in, if the cell has a period.
+    def of(self, row: int, column: int) -> tuple[Timeline, int] | None:
+        """The timeline of the table that a cell is in, and the cell's line in it, if the cell has a period.
 
         Only figures of the cell's own kind count. For a budget's cell, the actual figures beside it do.
         """
         own = self._labels.of(row, column)
-        if not (period := own.period):
+        if not own.period:
             return None
-        line, kind = _line(own, column), None if own.is_plan else _kind(own)
-        if (key := (line, period.unit, kind)) not in self._made:
-            places = [(at, self._labels.of(*at)) for at in self._labels.cells.filled(self._bounds(own, row, column))]
-            places = sorted(
-                [*places, ((row, column), own)], key=lambda pair: pair[0][:: -1 if own.name.way == "across" else 1]
-            )
-            periods: dict[Period, str] = {}
-            figures, others = [], {}
-            for at, labels in dict(places).items():
-                if not labels.period or labels.period.unit != period.unit or _line(labels, at[1]) != line:
+        kind = () if own.is_plan else _kind(own)
+        if (key := (_edge(own), own.period.unit, kind)) not in self._made:
+            lines = {_line(own, row, column): Line(own.period, own.period_text)}
+            for at in self._labels.cells.filled(_bounds(own, column)):
+                labels, cell = self._labels.of(*at), self._labels.cells.at(*at)
+                if not (cell and labels.period and (_edge(labels), labels.period.unit) == key[:2]):
                     continue
-                periods.setdefault(labels.period, labels.period_text)
-                if (cell := self._labels.cells.at(*at)) and self._labels.is_figure(*at) and not labels.is_plan:
-                    is_zero = not re.search("[1-9]", str(cell.value)) or cell.shown.startswith("#")
-                    if _kind(labels) == (kind or ()):
-                        figures.append(Figure(labels.period, is_zero, not cell.formula))
-                    elif not is_zero and not read_label(" ".join(_kind(labels))).tells_kind:
-                        others[labels.period] = labels.period_text
-            self._made[key] = Timeline(periods, figures, others)
-        return self._made[key]
+                line = lines.setdefault(_line(labels, *at), Line(labels.period, labels.period_text))
+                if self._labels.is_figure(*at) and not labels.is_plan:
+                    if _kind(labels) == kind:
+                        line.count(cell)
+                    elif cell.value and not read_label(" ".join(_kind(labels))).tells_kind:
+                        line.has_others = True
+            self._made[key] = Timeline(lines)
+        return self._made[key], _line(own, row, column)
 
-    def latest(self, unit: str) -> Period | None:
-        """The latest period that any table of the sheet has actual figures for, with periods running across."""
-        found = []
-        for heading in self._labels.periods():
-            for row in range(heading.row + 1, heading.row + _FIRST_ROWS):
-                labels = self._labels.of(row, heading.column)
-                if (
-                    labels.period
-                    and labels.period.unit == unit
-                    and not labels.is_plan
-                    and self._labels.is_figure(row, heading.column)
-                ):
-                    timeline = self.of(row, heading.column)
-                    found += [timeline.latest] if timeline and timeline.latest else []
-                    break
-        return max(found, key=lambda period: period.number, default=None)
-
-    def _bounds(self, own: Labels, row: int, column: int) -> Bounds:
-        if own.name.way == "across":
-            return WHOLE_SHEET._replace(top=own.column[-1].row + 1, bottom=own.column[-1].row + _SAMPLE_ROWS)
-        if own.name.way:
-            return WHOLE_SHEET._replace(left=own.row[-1].column + 1, right=own.row[-1].column + _SAMPLE_COLUMNS)
-        return WHOLE_SHEET._replace(left=column, right=column)
+    def latest(self, like: Period) -> int | None:
+        """The latest period like this one that any table of the sheet has actual figures for."""
+        if (key := (like.unit, bool(like.year))) not in self._latest:
+            found = []
+            for label in self._labels.periods():
+                below = ((label.row + down, label.column) for down in range(1, _FIRST_ROWS))
+                for at in (*below, (label.row, label.column + 1)):
+                    period = self._labels.is_figure(*at) and self._labels.of(*at).period
+                    if period and (period.unit, bool(period.year)) == key and (own := self.of(*at)):
+                        found.append(own[0].latest)
+            self._latest[key] = max((number for number in found if number is not None), default=None)
+        return self._latest[key]
 
 
-def _line(labels: Labels, column: int) -> object:
+def _bounds(own: Labels, column: int) -> Bounds:
+    """The cells that tell which periods of a cell's table have figures."""
+    if own.name.way == "across":
+        return WHOLE_SHEET._replace(top=own.column[-1].row + 1, bottom=own.column[-1].row + _SAMPLE_ROWS)
+    if own.name.way == "both":
+        return WHOLE_SHEET._replace(top=own.column[-1].row + 1)
+    if own.name.way:
+        return WHOLE_SHEET._replace(left=own.row[-1].column + 1, right=own.row[-1].column + _SAMPLE_COLUMNS)
+    return WHOLE_SHEET._replace(left=column, right=column)
+
+
+def _edge(labels: Labels) -> object:
     """What the cells of one timeline share: their row of headings, or their column of labels."""
     if labels.name.way in ("across", "both"):
         return labels.name.way, labels.column[-1].row
     if labels.name.way:
         return labels.name.way, labels.row[-1].column, labels.column[-1].row if labels.column else 0
     return labels.dated_by and (labels.dated_by.column, read_label(labels.dated_by.shown).words)
+
+
+def _line(labels: Labels, row: int, column: int) -> int:
+    if labels.name.way == "both" and labels.period:
+        return labels.period.number
+    return labels.dated_by.row if labels.dated_by else column if labels.name.way == "across" else row
 
 
 def _kind(labels: Labels) -> tuple[str, ...]:
@@ -153,13 +168,14 @@ def check_follow(follow: object) -> str:
 
 def _numbers(periods: Sequence[Period]) -> list[int]:
     """Numbers in the order of time. Periods without a year run whichever way takes the shorter steps: Q4, Q1, Q2."""
-    if any(period.year for period in periods):
-        return [period.number for period in periods]
     cycle = PER_YEAR[periods[0].unit]
     runs = []
     for sign in (1, -1):
-        numbers = [periods[0].nth]
+        run, has_year = [periods[0].number], bool(periods[0].year)
         for before, after in pairwise(periods):
-            numbers.append(numbers[-1] + sign * (sign * (after.nth - before.nth) % cycle))
-        runs.append(numbers)
-    return min(runs, key=lambda run: (abs(run[-1] - run[0]), run[-1] // cycle != 0))
+            number = run[-1] + sign * (sign * (after.nth - before.nth) % cycle)
+            if after.year and not has_year:
+                run, has_year = [one + after.number - number for one in run], True
+            run.append(after.number if after.year else number)
+        runs.append(run)
+    return min(runs, key=lambda run: (sum(abs(b - a) for a, b in pairwise(run)), run[-1] // cycle != run[0] // cycle))

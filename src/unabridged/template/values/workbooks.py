@@ -36,7 +36,7 @@ from unabridged.template.values.label_text import read_label
 from unabridged.template.values.labels import SheetLabels
 from unabridged.template.values.model import Range, Scalar
 from unabridged.template.values.moves import Moves
-from unabridged.template.values.timelines import Timelines
+from unabridged.template.values.timelines import Line, Timeline, Timelines
 
 WORKBOOKS = frozenset({"xlsx", "xlsb", "xls", "ods", "spreadsheetml"})
 
@@ -127,8 +127,7 @@ class Sheet:
     def __init__(self, book: Document, part: Part, notes: list[str]) -> None:
         self._book, self._part, self._notes = book, part, notes
         self.name = part.name
-        self.words, self.period, _ = text = read_label(part.name)
-        self.is_plan = text.is_plan
+        self.words, self.period, _, self.is_plan = read_label(part.name)
 
     @cached_property
     def _blocks(self) -> list[Block]:
@@ -151,6 +150,14 @@ class Sheet:
     @cached_property
     def is_whole(self) -> bool:
         return not any(isinstance(block, Gap) and _spoils_cells(block.omission) for block in self._blocks)
+
+    def as_line(self) -> Line:
+        assert self.period
+        line = Line(self.period, self.name)
+        for at in self.cells:
+            if self.labels.is_figure(*at) and (cell := self.labels.cells.at(*at)):
+                line.count(cell)
+        return line
 
     def value(self, row: int, column: int) -> Scalar:
         """A cell's value. Raises `UsageError` for one that is empty, or can't go into a report."""
@@ -176,6 +183,7 @@ class Workbook:
     def __init__(self, document: Document, notes: list[str]) -> None:
         self.name = Path(document.name).name
         self.close = document.close
+        self._timelines: dict[Sheet, Timeline] = {}
         self.sheets = [Sheet(document, part, notes) for part in document.parts if part.kind is PartKind.SHEET]
 
     def sheet(self, title: str, reference: str) -> Sheet:
@@ -191,9 +199,16 @@ class Workbook:
 
     def family(self, title: str) -> list[Sheet]:
         """The sheets whose names differ from this one only in their period, as "Q1 2026" does from "Q2 2026"."""
-        words, period, _ = read_label(title)
+        words, period, *_ = read_label(title)
         like = (sheet for sheet in self.sheets if period and sheet.words == words)
         return [sheet for sheet in like if sheet.period and period and sheet.period.unit == period.unit]
+
+    def timeline(self, sheet: Sheet) -> tuple[Timeline, int]:
+        """The timeline of the family of a sheet that is named for a period, and the sheet's line in it."""
+        family = self.family(sheet.name)
+        if family[0] not in self._timelines:
+            self._timelines[family[0]] = Timeline(dict(enumerate(one.as_line() for one in family)))
+        return self._timelines[family[0]], family.index(sheet)
 
 
 class ValuesFolder:
