@@ -1,4 +1,4 @@
-"""The `template` command: `infer`, `slots`, `refresh` and `verify`."""
+"""The `template` command: `infer`, `slots`, `link`, `refresh` and `verify`."""
 
 import os
 from argparse import Namespace
@@ -13,6 +13,7 @@ from unabridged.cli.output import DONE, NEGATIVE, REFUSED, json_line, report, sh
 from unabridged.errors import InputError, UsageError
 
 if TYPE_CHECKING:
+    from unabridged.template.linking import Linked
     from unabridged.template.refreshing import Refreshed
     from unabridged.template.refreshing.inferring import Inferred
     from unabridged.template.verifying.proof import Verdict
@@ -45,6 +46,7 @@ def add_commands(commands: Commands) -> None:
     subcommands = add_group(commands, "template", summary, *examples)
     _add_infer(subcommands)
     _add_slots(subcommands)
+    _add_link(subcommands)
     _add_refresh(subcommands)
     _add_verify(subcommands)
 
@@ -70,6 +72,19 @@ def _add_slots(commands: Commands) -> None:
     add("--out", metavar="FILE", help="write here, and not to standard output")
     add("--format", choices=_SHEET_FORMATS, help="by default the suffix of --out, or else csv")
     add("--objects", action="store_true", help="list the tables, charts and pictures instead")
+    _add_names(parser)
+
+
+def _add_link(commands: Commands) -> None:
+    summary = "find each of a report's values in the workbook that it was written from"
+    parser = add_command(commands, "link", _link, summary, "--in q3.docx --workbook q4.xlsx --out links.json")
+    add = parser.add_argument
+    add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
+    add("--workbook", metavar="BOOK", required=True, help="the workbook with that report's figures")
+    add("--out", metavar="LINKS.json", required=True, help="write the links here, as values for refresh")
+    add("--force", action="store_true", help="replace a links file that has other entries")
+    add("--strict", action="store_true", help="exit with 1 if a value is ambiguous or has no cell")
+    add("--json", action="store_true", help="the links and all that is not linked, as JSON")
     _add_names(parser)
 
 
@@ -164,6 +179,34 @@ def _slots(arguments: Namespace) -> int:
     if not arguments.objects:
         report(_numbered(len(rows), "value") + (f"; --objects lists {others}" if others else ""))
     return DONE
+
+
+def _link(arguments: Namespace) -> int:
+    from unabridged.render import json
+    from unabridged.template.linking import link
+
+    if arguments.out == "-":
+        raise UsageError("the links need a file. Name one with --out, and pass --json to see them.")
+    _check_not_names(arguments)
+    names = _given_names(arguments)
+    result = link(arguments.file, arguments.workbook, arguments.out, names=names, force=arguments.force)
+    lines = [json.dumps(result.to_dict())] if arguments.json else map(shown, _link_lines(result, arguments.out))
+    write(line + "\n" for line in lines)
+    return NEGATIVE if arguments.strict and result.unlinked else DONE
+
+
+def _link_lines(result: "Linked", out: str) -> Iterator[str]:
+    yield f"Wrote {out} with {_numbered(len(result.entries) - len(result.unlinked), 'link')}."
+    yield from result.notes
+    if result.periods:
+        yield f"Left to refresh --period: {_numbered(len(result.periods), 'value')}."
+    for title, has_candidates in (("Ambiguous", True), ("No cell", False)):
+        if found := [one for one in result.unlinked if bool(one.candidates) == has_candidates]:
+            yield from _section(title, [str(one) for one in found[:_LINES]], len(found))
+    if result.unlinked:
+        yield f'To mend one in {out}, add "use": 1 for its first candidate, a "cell", or "constant": true.'
+    else:
+        yield "Nothing is left to mend."
 
 
 def _refresh(arguments: Namespace) -> int:
@@ -302,6 +345,10 @@ def _numbered(count: int, noun: str) -> str:
 def _write(text: str | bytes, arguments: Namespace) -> None:
     if arguments.out is not None and not os.path.basename(arguments.out):
         raise UsageError(f"--out needs the name of a file, and {arguments.out!r} has none. Add one.")
+    _check_not_names(arguments)
+    write([text], arguments.out, arguments.file)
+
+
+def _check_not_names(arguments: Namespace) -> None:
     if arguments.out and arguments.names and os.path.realpath(arguments.out) == os.path.realpath(arguments.names):
         raise UsageError(f"{arguments.out} is a file being read. Name another for the output.")
-    write([text], arguments.out, arguments.file)

@@ -1,12 +1,11 @@
 """Puts new values into a report, and leaves all its other bytes alone."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from unabridged.atomic_write import replacing
 from unabridged.errors import UsageError
 from unabridged.source import Input
 from unabridged.template.anchors import Anchor, anchor_of
@@ -15,6 +14,7 @@ from unabridged.template.opening import open_report
 from unabridged.template.refreshing.digits import with_digits
 from unabridged.template.refreshing.planning import Plan, ValuesError, plan
 from unabridged.template.refreshing.stale import Finding, findings
+from unabridged.template.saving import check_target, save
 from unabridged.template.values import ValuesInput, load
 
 
@@ -96,13 +96,13 @@ def refresh(
         raise UsageError("a refresh needs new values or a new period. Give --values, --period or both.")
     given, names = load(values, workbook), tuple(names)
     if out is not None:
-        _check_target(os.fspath(out), [file, *given.files])
+        check_target(os.fspath(out), [file, *given.files])
     report = open_report(file, tracked=tracked)
     planned = plan(report, given, names, period)
     data = report.patched(*_edits(report, planned))
     result = Refreshed(report, planned, with_digits(findings(report, planned, names), report, planned))
     if out is not None:
-        _write(os.fspath(out), data)
+        save(os.fspath(out), data)
     return result
 
 
@@ -144,21 +144,3 @@ def _edits(report: Report, planned: Plan) -> tuple[list[Patch], dict[str, bytes 
         raise ValuesError(problems)
     planned.notes += report.warnings(patches)
     return patches, parts
-
-
-def _check_target(out: str, inputs: Iterable[Input]) -> None:
-    if not os.path.basename(out) or (os.path.exists(out) and not os.path.isfile(out)):
-        raise UsageError(f"{out!r} is not the name of a file. Name one for the new report.")
-    for given in inputs:
-        with suppress(OSError, AttributeError):  # one of them does not exist, or is no file on disk
-            known = given if isinstance(given, str | os.PathLike) else given.fileno()  # type: ignore[union-attr]
-            if os.path.samefile(out, known):
-                raise UsageError(f"{out} is an input of this refresh, and is never overwritten. Name another file.")
-
-
-def _write(out: str, data: bytes) -> None:
-    try:
-        with replacing(out) as file:
-            file.write(data)
-    except OSError as error:
-        raise UsageError(f"can't write to {out}: {error.strerror or error}. Choose another place.") from error

@@ -1,0 +1,321 @@
+"""Weighs the cells that each value may come from.
+
+A candidate's weight is its odds against the value having no cell at all. They are the product of how unlikely a chance
+match is, how usual its scale is, how well the labels agree, and how near the cells of the neighbouring values lie. What
+each of these is worth in this workbook is learnt from the values that are already sure, and neighbours pass their
+evidence on by belief propagation.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from heapq import nlargest
+from itertools import pairwise
+from typing import NamedTuple
+
+from unabridged.template.inventory import Slot
+from unabridged.template.linking.cells import CellIndex, Spot
+from unabridged.template.linking.contexts import NEAR, Context
+from unabridged.template.linking.figures import Figure
+from unabridged.template.linking.offsets import Offsets, Relation
+
+#: A cell is linked from this probability on.
+SURE = 0.9
+#: With no more significant digits than this, a value needs more than its digits. From the second on, it needs nothing.
+_FEW_DIGITS, _MANY_DIGITS = 2, 5
+#: Of more cells than this with its value, only those are weighed that its labels or its neighbours lead to.
+_MOST_CANDIDATES = 64
+#: How many of a value's candidates its neighbours hear of.
+_PASSED_ON = 6
+_ROUNDS = 3
+#: Numbers are taken to be spread evenly over this many powers of e.
+_SPREAD = 10
+#: The share of all dates or texts that are a given one.
+_CHANCE_OF_TEXT = 1e-3
+#: Log odds from which labels or neighbours count as support.
+_SUPPORT = 1.0
+#: So many sure values without the support of labels show that the workbook's labels say nothing.
+_UNLABELLED_VALUES = 4
+#: The most that the order of values in prose may count, as odds. Labels count for more.
+_MOST_FOR_ORDER = 25
+
+
+class Match(NamedTuple):
+    """A cell, and what its number is multiplied by."""
+
+    spot: Spot
+    scale: float
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    """A cell that has a value. Its evidence is in log odds."""
+
+    match: Match
+    is_negated: bool
+    is_exact: bool
+    words: float
+    period: float
+    own: float = 0  # all but that of its neighbours
+    neighbours: float = 0
+    probability: float = 0
+
+
+@dataclass(slots=True, eq=False)
+class Sought:
+    """A value whose cell is sought."""
+
+    slot: Slot
+    context: Context
+    figure: Figure | None
+    candidates: dict[Match, Candidate] = field(default_factory=dict)
+    #: How many more cells have the value, which are too many to weigh.
+    unweighed: int = 0
+    #: Its neighbours in the report: how each is related, and 1 if it comes later or else -1.
+    neighbours: "dict[Sought, tuple[Relation, int]]" = field(default_factory=dict)
+    #: What each neighbour believes of its own cell, leaving out what it heard from this one.
+    heard: "dict[Sought, list[tuple[Match, float]]]" = field(default_factory=dict)
+    #: The candidate that is sure, if one is.
+    chosen: Candidate | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.figure.kind if self.figure else "text"
+
+    @property
+    def chance(self) -> float:
+        """The probability that a value which has no cell is that of a given cell."""
+        figure = self.figure
+        return figure.step / max(figure.size, figure.step) / _SPREAD if figure else _CHANCE_OF_TEXT
+
+    def ranked(self) -> list[Candidate]:
+        return sorted(self.candidates.values(), key=lambda one: (-one.probability, one.match))
+
+
+class Matcher:
+    """Finds the cells of a report's values, all together."""
+
+    def __init__(self, index: CellIndex, values: Sequence[Sought]) -> None:
+        self._index, self._values = index, values
+        self._cells = len(index.numbers) + 1
+        self._offsets = Offsets(self._cells, index.sheet_sizes)
+        self._sure: list[tuple[Sought, Candidate]] = []
+
+    def match(self, texts: Callable[[Slot], Iterable[Spot]]) -> None:
+        """Weigh each value's candidates, and choose the sure ones. `texts` gives the cells that hold a date or text."""
+        for value in self._values:
+            self._gather(value, texts(value.slot))
+        self._introduce([value for value in self._values if value.figure and value.slot.shape != "period"])
+        self._long = [value for value in self._values if value.figure and value.chance * self._cells < 0.1]
+        self._sure = [(v, *v.candidates.values()) for v in self._long if len(v.candidates) == 1]  # type: ignore[misc]
+        for _ in range(_ROUNDS):
+            self._learn()
+            for value in self._values:
+                for candidate in value.candidates.values():
+                    candidate.own = self._own(value, candidate)
+            for value in (*self._values, *reversed(self._values)):
+                self._weigh(value)
+            for value in self._values:
+                self._weigh(value)
+                value.chosen = self._choice(value)
+            self._sure = [(value, value.chosen) for value in self._values if value.chosen and value.figure]
+
+    def near_misses(self, value: Sought) -> list[Candidate]:
+        """The cells that fit a value's labels, and would be its own if it were cut off or rounded further."""
+        if not (value.figure and value.figure.size):
+            return []
+        loose = Sought(value.slot, value.context, value.figure.loosened())
+        self._gather(loose, ())
+        fitting = (one for one in loose.candidates.values() if one.words >= _SUPPORT and one.period >= 0)
+        return sorted(fitting, key=lambda one: -one.words - one.period)
+
+    def _gather(self, value: Sought, texts: Iterable[Spot]) -> None:
+        for spot in texts:
+            self._add(value, Match(spot, 1), is_negated=False, is_exact=True)
+        if value.figure:
+            spots, value.unweighed = self._index.rounding_to(value.figure, _MOST_CANDIDATES)
+            self._consider(value, spots)
+            if value.unweighed:
+                near = (stem for stem, weight in value.context.words.items() if weight == NEAR)
+                self._consider(value, self._index.labelled(sorted(near, key=self._index.rarity, reverse=True)[:3]))
+
+    def _consider(self, value: Sought, spots: Iterable[Spot]) -> list[Candidate]:
+        """Make candidates of those cells that have the value and are none yet."""
+        figure, added = value.figure, []
+        assert figure is not None
+        for spot in spots:
+            stored = self._index.numbers.get(spot)
+            for scale in () if stored is None else figure.scales_for(stored):
+                if stored is not None and (match := Match(spot, scale)) not in value.candidates:
+                    is_negated = bool(figure.size) and (stored < 0) != figure.is_negative
+                    added.append(self._add(value, match, is_negated, figure.is_exactly(stored, scale)))
+        return added
+
+    def _add(self, value: Sought, match: Match, is_negated: bool, is_exact: bool) -> Candidate:
+        context, naming = value.context, self._index.naming(match.spot)
+        words = self._overlap(context, naming.row) + self._overlap(context, naming.column)
+        words += self._overlap(context, naming.wider) / 2
+        agreement = context.period.agreement(naming.period) if value.figure else 0
+        period = agreement * context.period_weight if context.period_weight > 0 or agreement == 1 else 0
+        value.candidates[match] = Candidate(match, is_negated, is_exact, words, period)
+        return value.candidates[match]
+
+    def _overlap(self, context: Context, stems: frozenset[str]) -> float:
+        """The log odds that a label gives: more for rare words, and less for each word that the report doesn't have."""
+        shared = sum(self._index.rarity(stem) * context.words[stem] for stem in stems if stem in context.words)
+        if not shared:
+            return 0
+        share = shared / sum(map(self._index.rarity, stems))
+        return share * min(3 * shared, 3 + math.log(self._cells))
+
+    def _introduce(self, values: Sequence[Sought]) -> None:
+        """Tell each value its neighbours: the next in the report, and the next down its column."""
+        last: dict[Hashable, Sought] = {}
+        pairs = {}
+        for before, after in pairwise(values):
+            one, other = before.context.place, after.context.place
+            if one and other and one.table is other.table:
+                pairs[before, after] = Relation("row" if one.row == other.row else "wrap", one.table)
+            else:
+                pairs[before, after] = Relation("prose", None)
+        for value in values:
+            if place := value.context.place:
+                if above := last.get((place.table, place.column)):
+                    pairs[above, value] = Relation("column", place.table)
+                last[place.table, place.column] = value
+        for (before, after), relation in pairs.items():
+            before.neighbours[after], after.neighbours[before] = (relation, 1), (relation, -1)
+
+    def _learn(self) -> None:
+        """Learn the workbook's habits from the values that are sure."""
+        sure, count = self._sure, len(self._sure)
+        found = sum(bool(value.candidates) for value in self._long)
+        self._odds_of_a_cell = (found + 1) / (len(self._long) - found + 1)
+        labelled = sum(one.words >= _SUPPORT for _, one in sure)
+        self._is_unlabelled = count >= _UNLABELLED_VALUES and labelled * 4 < count
+        self._for_no_label = math.log(max((count - labelled + 1) / (count + 3), 0.1))
+        dated = [one.period for _, one in sure if one.period]
+        self._for_other_period = math.log(max((sum(period < 0 for period in dated) + 0.1) / (len(dated) + 4), 0.02))
+        self._for_negation = math.log((sum(one.is_negated for _, one in sure) + 1) / (count + 6))
+        self._exact_share = sum(one.is_exact for _, one in sure) / (count + 3)
+        self._scales: dict[tuple[int, str], Counter[float]] = defaultdict(Counter)
+        self._claims: dict[Spot, tuple[Sought, Candidate]] = {}
+        for value, one in sure:
+            spot = one.match.spot
+            if value.figure and value.figure.size:
+                self._scales[spot.sheet, value.kind][one.match.scale] += 1
+            if spot not in self._claims or _fit(one) > _fit(self._claims[spot][1]):
+                self._claims[spot] = value, one
+        spots = {value: one.match.spot for value, one in sure}
+        self._offsets.learn(
+            (relation, spots[value], spots[other])
+            for value in spots
+            for other, (relation, order) in value.neighbours.items()
+            if order > 0 and other in spots
+        )
+
+    def _own(self, value: Sought, one: Candidate) -> float:
+        """A candidate's log odds against no cell, before its neighbours are heard."""
+        odds = self._base(value) + one.words + self._for_no_label * max(0, 1 - one.words / _SUPPORT)
+        odds += one.period * (-self._for_other_period if one.period < 0 else 1)
+        if value.figure and one.match.spot in self._index.numbers:
+            odds += math.log(self._scale_share(value, value.figure, one.match)) + one.is_negated * self._for_negation
+            odds += math.log(1 + 4 * self._exact_share if one.is_exact else 1 - 0.9 * self._exact_share)
+        return odds + self._for_sharing(value, one)
+
+    def _base(self, value: Sought) -> float:
+        """The log odds of a cell that has the value and nothing else to go by."""
+        is_stray = value.context.place is None and value.figure and value.figure.digits <= _FEW_DIGITS
+        return math.log(min(self._odds_of_a_cell, 4 if is_stray else 30) / self._cells / value.chance)
+
+    def _scale_share(self, value: Sought, figure: Figure, match: Match) -> float:
+        """How likely a scale is, by the unit notes and by the sheet's other values."""
+        share = figure.scales[match.scale]
+        if figure.kind != "percent":
+            noted = self._index.naming(match.spot).unit
+            shown = value.context.unit if figure.kind == "plain" else 0
+            if noted or shown:
+                share = 0.6 * math.isclose(match.scale, (noted or 1) / (shown or 1)) + share * (
+                    0.1 if noted and figure.kind == "scaled" else 0.5
+                )
+        usual = self._scales.get((match.spot.sheet, figure.kind), Counter())
+        return max((usual[match.scale] + 2 * share) / (usual.total() + 2), share / 10)
+
+    def _for_sharing(self, value: Sought, one: Candidate) -> float:
+        """The log odds against a cell that fits another value better."""
+        owner, owned = self._claims.get(one.match.spot, (value, one))
+        if owner is value or _fit(owned) < _fit(one) + _SUPPORT:
+            return 0
+        here, there = value.context.place, owner.context.place
+        if here and there and here.table is there.table:
+            return -4
+        return -0.7 if one.words >= _SUPPORT or not value.figure or value.figure.digits >= _MANY_DIGITS else -2.5
+
+    def _weigh(self, value: Sought) -> None:
+        """Add what the neighbours believe to a value's own evidence, and tell them the result."""
+        if value.unweighed:
+            for candidate in self._consider(value, self._beside_neighbours(value)):
+                candidate.own = self._own(value, candidate)
+        candidates = list(value.candidates.values())
+        if not candidates:
+            return
+        said = {other: [self._odds_beside(value, other, one.match) for one in candidates] for other in value.heard}
+        weights = []
+        for at, one in enumerate(candidates):
+            one.neighbours = math.log(math.prod(odds[at] for odds in said.values()))
+            weights.append(math.exp(one.own + one.neighbours))
+        rest = 1 + value.unweighed * math.exp(self._base(value) + self._for_no_label) * 0.2
+        total = sum(weights) + rest
+        for one, weight in zip(candidates, weights, strict=True):
+            one.probability = weight / total
+        for other in value.neighbours:
+            unheard = (
+                [weight / odds for weight, odds in zip(weights, said[other], strict=True)] if other in said else weights
+            )
+            total = sum(unheard) + rest
+            best = nlargest(_PASSED_ON, range(len(unheard)), key=unheard.__getitem__)
+            other.heard[value] = [
+                (candidates[at].match, unheard[at] / total) for at in best if unheard[at] > total / 200
+            ]
+
+    def _beside_neighbours(self, value: Sought) -> Iterator[Spot]:
+        for other, beliefs in value.heard.items():
+            relation, order = value.neighbours[other]
+            for (spot, _), _ in beliefs[:2]:
+                for down, across in self._offsets.usual(relation):
+                    yield Spot(spot.sheet, spot.row - order * down, spot.column - order * across)
+
+    def _odds_beside(self, value: Sought, other: Sought, match: Match) -> float:
+        """How much likelier a cell is, given where a neighbour's may be."""
+        relation, order = value.neighbours[other]
+        odds, is_alike = 1.0, value.kind == other.kind
+        for (spot, scale), belief in value.heard[other]:
+            first, second = (match.spot, spot) if order > 0 else (spot, match.spot)
+            ratio = self._offsets.odds(relation, first, second)
+            if is_alike and scale != match.scale and ratio > 1:
+                ratio = 1 + (ratio - 1) / 10
+            odds += belief * (ratio - 1)
+        return min(odds, _MOST_FOR_ORDER) if relation.kind == "prose" and not self._is_unlabelled else odds
+
+    def _choice(self, value: Sought) -> Candidate | None:
+        """The candidate that is sure. Cells that repeat one another by formulas are one answer."""
+        if not value.candidates:
+            return None
+        origin = self._index.origin
+        best = max(value.candidates.values(), key=lambda one: one.probability)
+        same = [one for one in value.candidates.values() if origin(one.match.spot) == origin(best.match.spot)]
+        digits = value.figure.digits if value.figure else _MANY_DIGITS
+        is_only = len(same) == len(value.candidates) and not value.unweighed
+        if is_only and value.figure and digits >= _MANY_DIGITS and value.slot.shape != "period":
+            return best
+        is_supported = max(best.words, best.neighbours) >= _SUPPORT
+        if value.figure and value.slot.shape == "period" and best.words < 3 * _SUPPORT:
+            return None
+        if digits <= _FEW_DIGITS and not (is_supported or self._is_unlabelled):
+            return None
+        return best if sum(one.probability for one in same) >= SURE else None
+
+
+def _fit(candidate: Candidate) -> float:
+    return candidate.words + candidate.period + candidate.neighbours

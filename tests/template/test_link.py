@@ -1,0 +1,196 @@
+import json
+
+import pytest
+
+from unabridged import template
+from unabridged.cli import main
+from unabridged.errors import UsageError
+
+from builders import xlsx
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def page(body):
+    return f"<!DOCTYPE html><html><body>{body}</body></html>".encode()
+
+
+def table(*rows):
+    return f"<table>{''.join(f'<tr><td>{"</td><td>".join(row)}</td></tr>' for row in rows)}</table>"
+
+
+def book(name="book.xlsx", styles=None, **sheets):
+    made = {
+        title: xlsx.worksheet(rows if isinstance(rows, str) else xlsx.rows(*rows)) for title, rows in sheets.items()
+    }
+    with open(name, "wb") as file:
+        file.write(xlsx.workbook(made, style_sheet=styles))
+    return name
+
+
+def cells(body, **sheets):
+    """For each value in order: its cell with any scale and sign, "?" if it is listed, or None."""
+    report = page(body)
+    entries = template.link(report, book(**sheets), "links.json", force=True).entries
+    assert not template.refresh(report, "links.json").changes
+    found = [entries.get(slot["id"]) for slot in template.slots(report)]
+    return [
+        one and " ".join(str(one[key]) for key in ("cell", "scale", "sign") if key in one) or one and "?"
+        for one in found
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "stored", "expected"),
+    [
+        ("$4.2m", 4_213_577, "S!B1"),
+        ("$4.2m", 4150, "S!B1 1000"),
+        ("$4.2m", 4.2499, "S!B1 1000000"),
+        ("$4.2m", 4250, "?"),
+        ("$4.2m", -0.0042, "S!B1 1000000000 -1"),
+        ("12.5%", 0.1248, "S!B1"),
+        ("12.5%", 12.45, "S!B1 0.01"),
+        ("1.25%", 125, "S!B1 0.0001"),
+        ("25 bps", 0.0025, "S!B1"),
+        ("($1,200)", -1200.2, "S!B1"),
+        ("($1,200)", 1200.2, "S!B1 -1"),
+        ("88,523", 88_523_104_000, "S!B1 1e-06"),
+        ("1.234,50 €", 1234.5, "S!B1"),
+        ("$4.2m", "$4.2m", "S!B1"),
+        ("$4.2m", "#N/A", "?"),
+    ],
+)
+def test_a_value_is_found_as_rounded_at_any_scale_and_sign(text, stored, expected):
+    assert cells(f"<p>The result was {text}.</p>", S=[["Result", stored]]) == [expected]
+
+
+@pytest.mark.parametrize(("text", "stored"), [("$4.2m", 4_280_000), ("about 240,000", 240_200)])
+def test_a_number_that_was_cut_off_or_rounded_further_is_only_a_candidate(text, stored):
+    (unlinked,) = template.link(page(f"<p>The result was {text}.</p>"), book(S=[["Result", stored]])).unlinked
+    assert [one["cell"] for one in unlinked.candidates] == ["S!B1"]
+
+
+def test_labels_tell_equal_values_apart():
+    rows = [["Berths", 120], ["Headcount", 120], ["Fuel costs", 4200], ["Turnover", 4200]]
+    body = "<p>Revenue was $4.2m, and fuel cost $4.2m. We employ 120 people and have 120 berths.</p>"
+    assert cells(body, S=rows) == ["S!B4 1000", "S!B3 1000", "S!B2", "S!B1"]
+
+
+def test_the_period_of_a_clause_picks_the_column():
+    rows = [["", "Q2 2025", "Q1 2026", "Q2 2026"], ["Margin", 0.125, 0.125, 0.125]]
+    body = "<h1>Q2 2026</h1><p>The margin was 12.5%, against 12.5% a year earlier and 12.5% in Q1 2026.</p>"
+    assert cells(body, S=rows) == [None, "S!D2", "S!B2", "S!C2", None]
+
+
+def test_a_sentence_that_names_no_part_takes_the_total():
+    rows = [["Route", "On time"], ["North Quay", 0.948], ["Total", 0.9481]]
+    assert cells("<p>In all, 94.8% of sailings left on time.</p>", S=rows) == ["S!B3"]
+
+
+def test_a_unit_note_settles_the_scale():
+    sheets = {"A": [["$000"], ["Revenue", 4.2]], "B": [["$000"], ["Revenue", 4200]]}
+    assert cells("<p>Revenue was $4.2m.</p>", **sheets) == ["B!B2 1000"]
+
+
+def test_few_digits_need_a_label_and_many_do_not():
+    rows = [["Tax rate", 12], ["Item", 240_217]]
+    assert cells("<p>We opened 12 shops, and carried 240,217 passengers.</p>", S=rows) == ["?", "S!B2"]
+
+
+def test_a_cell_that_fits_another_value_is_not_shared_by_chance():
+    assert cells("<p>We have 125 berths.</p><p>The choir has 125 singers.</p>", S=[["Berths", 125]]) == ["S!B1", "?"]
+
+
+def test_a_repeat_shares_its_cell():
+    body = "<p>Revenue was $4.2m.</p><p>With revenue of $4,213k, we are content.</p>"
+    assert cells(body, S=[["Revenue", 4_213_000]]) == ["S!B1", "S!B1"]
+
+
+def test_cells_that_repeat_one_another_by_a_formula_are_one_answer():
+    copy = f'<row r="1">{xlsx.cell("A1", "Revenue")}<c r="B1"><f>Model!$B$1/1000</f><v>4213</v></c></row>'
+    body, model = "<p>Revenue was $4.2m.</p>", [["Revenue", 4_213_000]]
+    assert cells(body, Model=model, Summary=copy) == ["Model!B1"]
+    assert cells(body, Model=model, Summary=[["Revenue", 4213]]) == ["?"]
+
+
+def test_neighbours_place_short_values_in_a_list_without_labels():
+    rows = [["Port", "Tonnes", "Calls"], ["Ayr", "10,417", "3"], ["Oban", "22,981", "3"], ["Wick", "31,554", "3"]]
+    listed = [[value] for value in (10_417, 3, 22_981, 3, 31_554, 3)]
+    assert cells(table(*rows), S=listed) == [f"S!A{row}" for row in range(1, 7)]
+
+
+def test_labels_find_a_cell_among_hundreds_with_its_value():
+    rows = [[f"Account {at}", 7] for at in range(300)] + [["Lighthouses", 7]]
+    assert cells("<p>We keep 7 lighthouses.</p>", S=rows) == ["S!B301"]
+
+
+def test_a_date_links_and_a_period_that_only_heads_a_column_does_not():
+    dated = f'<row r="1">{xlsx.cell("A1", "Signed")}<c r="B1" s="1"><v>46217</v></c></row>'
+    sheets = {"Dates": dated, "S": [["", "Q1 2026", "Q2 2026"], ["Revenue", 1, 2]], "styles": xlsx.styles(14)}
+    body = "<p>The report for Q2 2026, to 30 June 2026, was signed on 14 July 2026.</p>"
+    assert cells(body, **sheets) == [None, None, "Dates!B1"]
+    assert cells("<p>Report for Q2 2026</p>", S=[["Period", "Q2 2026"], ["Revenue", 5]]) == ["S!B1"]
+
+
+@pytest.fixture
+def command(folder):
+    (folder / "r.html").write_bytes(page("<p>Revenue was $4.2m.</p><p>We have 120 of them.</p><p>Dogs: 77</p>"))
+    book(S=[["Revenue", 4200], ["Crew", 120], ["Berths", 120]])
+    return ["template", "link", "--in", "r.html", "--workbook", "book.xlsx", "--out", "links.json"]
+
+
+def test_the_command_lists_what_it_did_not_link(command, capsys):
+    assert main(command) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "Wrote links.json with 1 link.",
+        "Ambiguous (1):",
+        "  them: 2 cells may be 120, and their labels don't settle which: S!B2 (Crew); S!B3 (Berths)",
+        "No cell (1):",
+        "  dogs: no cell has 77",
+        'To mend one in links.json, add "use": 1 for its first candidate, a "cell", or "constant": true.',
+    ]
+    assert main([*command, "--strict", "--json"]) == 1
+    result = json.loads(capsys.readouterr().out)
+    assert ([*result["links"]], [one["value"] for one in result["unlinked"]]) == (["revenue"], ["120", "77"])
+
+
+@pytest.mark.parametrize(("mend", "expected"), [("", []), ('"use": 2, ', ["130"]), ('"cell": "S!B2", ', ["125"])])
+def test_one_line_mends_a_link(command, folder, mend, expected):
+    main(command)
+    links = folder / "links.json"
+    links.write_text(links.read_text().replace('"them": {', f'"them": {{{mend}'))
+    new = book("new.xlsx", S=[["Revenue", 4800], ["Crew", 125], ["Berths", 130]])
+    assert [change.new for change in template.refresh("r.html", links, workbook=new).changes] == ["$4.8m", *expected]
+
+
+@pytest.mark.parametrize("use", [0, 3, "1", 1.5, True])
+def test_a_candidate_that_is_not_listed_is_refused(use):
+    with pytest.raises(UsageError, match='"use" counts the candidates from 1, and there are 2'):
+        template.refresh(page("<p>Dogs: 77</p>"), {"dogs": {"unlinked": "", "candidates": [1, 2], "use": use}})
+
+
+def test_a_mended_file_is_replaced_only_by_force(command, folder, capsys):
+    main(command)
+    links = folder / "links.json"
+    written = links.read_text()
+    links.write_text(mended := written.replace('"them": {', '"them": {"use": 1, '))
+    assert (main(command), links.read_text()) == (2, mended)
+    assert "has another entry for them" in capsys.readouterr().err
+    assert (main([*command, "--force"]), links.read_text()) == (0, written)
+
+
+@pytest.mark.parametrize("name", ["r.html", "book.xlsx"])
+def test_an_input_is_never_overwritten(command, folder, name):
+    before = (folder / name).read_bytes()
+    assert (main([*command[:-1], name, "--force"]), (folder / name).read_bytes()) == (2, before)
+
+
+def test_a_workbook_outside_the_folder_of_the_links_is_not_named(command, folder):
+    (folder / "links").mkdir()
+    linked = template.link("r.html", "book.xlsx", "links/links.json")
+    assert "workbook" not in linked.entries["revenue"]
+    assert "--workbook" in linked.notes[0]
