@@ -199,7 +199,8 @@ def score(file: Path, layout: str, folder: Path, show: int) -> Counter[str]:
         return counts + Counter(refused=len(maker.expected))
     if not counts["same"]:
         print(f"{file.name} {layout}: changed by its own workbook")
-    shown = {slot.id: slot.value for slot in Inventory(after := open_report(out)).slots}
+    after = open_report(out)
+    shown = {slot.id: slot.value for slot in Inventory(after).slots}
     passages = dict(zip(maker.report.passages, texts(after), strict=False))
     for slot, expected in maker.expected.items():
         is_right = shown.get(slot.id) == expected or passages.get(slot.passage) == patched(slot, expected)

@@ -20,7 +20,7 @@ def page(body):
 
 
 def table(*rows):
-    return f"<table>{''.join(f'<tr><td>{"</td><td>".join(row)}</td></tr>' for row in rows)}</table>"
+    return "<table>" + "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows) + "</table>"
 
 
 def book(name="book.xlsx", styles=None, **sheets):
@@ -39,7 +39,7 @@ def cells(body, **sheets):
     assert not template.refresh(report, "links.json").changes
     found = [entries.get(slot["id"]) for slot in template.slots(report)]
     return [
-        one and " ".join(str(one[key]) for key in ("cell", "scale", "sign") if key in one) or one and "?"
+        (one and " ".join(str(one[key]) for key in ("cell", "scale", "sign") if key in one)) or (one and "?")
         for one in found
     ]
 
@@ -170,7 +170,7 @@ def test_one_line_mends_a_link(command, folder, mend, expected):
 @pytest.mark.parametrize("use", [0, 3, "1", 1.5, True])
 def test_a_candidate_that_is_not_listed_is_refused(use):
     with pytest.raises(UsageError, match='"use" counts the candidates from 1, and there are 2'):
-        template.refresh(page("<p>Dogs: 77</p>"), {"dogs": {"unlinked": "", "candidates": [1, 2], "use": use}})
+        template.refresh(page("<p>Dogs: 77</p>"), {"dogs": {"unlinked": "", "candidates": [{}, {}], "use": use}})
 
 
 def test_a_mended_file_is_replaced_only_by_force(command, folder, capsys):

@@ -19,6 +19,8 @@ from unabridged.template.values.workbooks import Workbook
 
 #: The labels of this many cells tell how common each word is.
 _SAMPLE_CELLS = 1000
+#: They are counted as if this many more had other words, so that a word counts even in the smallest workbook.
+_UNSEEN_CELLS = 5
 #: A word in more labels than this, or a row or column of more cells, is no help in finding a cell.
 _MOST_LABELS, _LONGEST_LINE_CELLS = 48, 200
 #: A sheet's unit note is sought among its first cells.
@@ -110,17 +112,17 @@ class CellIndex:
 
     def rarity(self, stem: str) -> float:
         """The inverse document frequency of a stem among the numbers' labels."""
-        return self._rarities.get(stem) or math.log(len(self.numbers) + 2)
+        return self._rarities.get(stem) or math.log(len(self.numbers) + _UNSEEN_CELLS)
 
     @cached_property
     def _rarities(self) -> dict[str, float]:
         sample = self._by_size[:: len(self._by_size) // _SAMPLE_CELLS + 1]
         counts = Counter(stem for name in map(self.naming, sample) for stem in name.row | name.column | name.wider)
-        return {stem: math.log((len(sample) + 1) / count) for stem, count in counts.items()}
+        return {stem: math.log((len(sample) + _UNSEEN_CELLS) / count) for stem, count in counts.items()}
 
     @cached_property
     def _labels_with(self) -> dict[str, list[Spot]]:
-        labels = defaultdict(list)
+        labels: dict[str, list[Spot]] = defaultdict(list)
         for text, spots in self.others.items():
             for stem in self._read(text).stems if isinstance(text, str) else ():
                 labels[stem] += spots
@@ -155,7 +157,7 @@ class CellIndex:
 
     def _origin(self, spot: Spot) -> Spot:
         """The cell that this one repeats by a formula, or else itself."""
-        seen = set()
+        seen: set[Spot] = set()
         while spot not in seen and len(seen) < _MOST_LABELS:
             seen.add(spot)
             on = self.book.sheets[spot.sheet]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.tables import text_of
-from unabridged.template.linking.wording import CHANGE, EARLIER, TOTAL, Label, LabelReader, Period
+from unabridged.template.linking.wording import CHANGE, EARLIER, TOTAL, YEAR_BEFORE, Label, LabelReader, Period
 from unabridged.template.model import AMOUNTS, DATE_SHAPES, Cell, Passage, Report, Table
 
 #: How much a word counts: in the value's clause or headers, in its sentence or section, or further off.
@@ -68,7 +68,7 @@ class Contexts:
 
     def of(self, slot: Slot) -> Context:
         heading, before = self._above[slot.passage]
-        clause, sentence = self._around(slot)
+        clause, opening, sentence = self._around(slot)
         near = [self._read(clause), self._read(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", slot.bound))]
         beside, far = [self._read(sentence)], [self._read(heading)]
         place = None
@@ -86,7 +86,8 @@ class Contexts:
         if literals.direction_words(lead) and not _LEVEL.search(lead):
             words[CHANGE] = NEAR
         units = (label.unit for label in (*near[2:], *beside[1:], *far) if label.unit and place)
-        period = self._period_of(near, beside, is_compared=bool(_COMPARED.search(lead)), is_change=CHANGE in words)
+        wider = [self._read(opening), *beside[1:]]
+        period = self._period_of(near, wider, is_compared=bool(_COMPARED.search(lead)), is_change=CHANGE in words)
         return Context(words, *period, next(units, 0), place)
 
     def _period_of(
@@ -96,11 +97,10 @@ class Contexts:
         usual = wider if wider.year else wider.within(self._period)
         if any(named):
             return named if named.year else Period(usual.year, named.part), 1
-        if is_compared or (not is_change and EARLIER in near[0].stems):
-            if usual.year and EARLIER in near[0].stems and "year" in near[0].stems:
-                return Period(usual.year - 1, usual.part), 1
-            return usual, -1
-        return usual, 0.8
+        looks_back = frozenset() if is_change and not is_compared else near[0].stems & {YEAR_BEFORE, EARLIER}
+        if usual.year and YEAR_BEFORE in looks_back:
+            return Period(usual.year - 1, usual.part), 1
+        return usual, -1 if is_compared or looks_back else 0.8
 
     def _own_period(self, slots: Iterable[Slot]) -> Period:
         """The period that the report is about: the one that its opening names most, and of those the first."""
@@ -108,8 +108,8 @@ class Contexts:
         dated = (period for period in named if period.year)
         return max(dated, key=lambda period: (period.part[:1] in ("q", "h"), named[period]), default=Period())
 
-    def _around(self, slot: Slot) -> tuple[str, str]:
-        """The clause and the sentence that a value is in, without any amount."""
+    def _around(self, slot: Slot) -> tuple[str, str, str]:
+        """A value's clause, its sentence up to the first amount, and all of that sentence, each without amounts."""
         text, slots = slot.passage.text, self._slots[slot.passage]
         start, end = max(0, slot.start - _REACH_CHARS), slot.end + _REACH_CHARS
         letters = list(text[start:end])
@@ -123,10 +123,15 @@ class Contexts:
         *earlier, left = before.split("\0")
         if earlier:  # what follows an amount, up to the end of its clause, is that amount's
             left = _CLAUSE_END.split(left, maxsplit=1)[-1]
-        right, *later = _CLAUSE_END.split(after.split("\0")[0])
-        if "\0" in after and not later:  # in "fares 12 freight 14", a label comes before its amount
-            right = "" if right.rstrip().endswith(":") else right
-        return f"{left[-_REACH_CHARS // 2 :]} {right}", f"{before} {after}"
+        right = _CLAUSE_END.split(after.split("\0")[0])[0]
+        if right.rstrip().endswith(":"):  # the label of the next amount
+            right = ""
+        clause, sentence = f"{left[-_REACH_CHARS // 2 :]} {right}", f"{before} {after}"
+        if "respectively" in after:
+            periods = [sentence[one.start : one.end] for one in literals.find(sentence) if one.shape in DATE_SHAPES]
+            if len(periods) > 1:
+                clause = f"{periods[len(earlier) % len(periods)]} {clause}"
+        return clause, before.split("\0")[0], sentence
 
     def _of_table(self, table: Table) -> Iterator[tuple[Passage, tuple[Place, list[str], list[str]]]]:
         """For each passage of a table, its place, the headers of its row and column, and the titles over it."""

@@ -42,7 +42,7 @@ class Entries:
         groups = defaultdict(list)
         for value in values:
             groups[value.slot.bound or value.slot.id].append(value)
-        entries = {}
+        entries: dict[str, Entry] = {}
         for group in groups.values():
             value = max(group, key=lambda one: one.chosen.probability if one.chosen else 0)
             entry = self._link(value.slot, value.chosen) if value.chosen else None

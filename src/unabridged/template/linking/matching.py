@@ -312,6 +312,9 @@ class Matcher:
         is_supported = max(best.words, best.neighbours) >= _SUPPORT
         if value.figure and value.slot.shape == "period" and best.words < 3 * _SUPPORT:
             return None
+        owner, owned = self._claims.get(best.match.spot, (value, best))
+        if not is_supported and owned.words >= _SUPPORT and digits <= _FEW_DIGITS + 1 and owner is not value:
+            return None
         if digits <= _FEW_DIGITS and not (is_supported or self._is_unlabelled):
             return None
         return best if sum(one.probability for one in same) >= SURE else None

@@ -6,34 +6,30 @@ from functools import cache
 from typing import NamedTuple
 
 from unabridged.retrieval.languages import STOP_WORDS, language_of, stemmer_of
-from unabridged.template.literals.vocabulary import MONTH_NUMBERS
+from unabridged.template.values import label_text
 
 #: Words that stand for all their synonyms.
-CHANGE, TOTAL, EARLIER = "change", "total", "prior"
+CHANGE, TOTAL, YEAR_BEFORE, EARLIER = "change", "total", "prioryear", "prior"
 #: A label is read up to this many characters.
 _LONGEST_CHARS = 300
 
 _SYNONYMS = {
     CHANGE: r"change[sd]?|growth|variance|movement|delta|yoy|qoq|y/y|[Δ∆]",
     TOTAL: r"totals?|overall|consolidated|gesamt|summe|totaal",
-    EARLIER: r"(?:year|quarter|month) (?:earlier|ago|before)|(?:last|prior|previous)[- ](?:year|quarter|month|period)"
-    r"|py|ly|vorjahr\w*",
+    YEAR_BEFORE: r"year (?:earlier|ago|before)|(?:last|prior|previous)[- ]year|py|ly|vorjahr\w*",
+    EARLIER: r"(?:quarter|month) (?:earlier|ago|before)|(?:last|prior|previous)[- ](?:quarter|month|period)",
     "revenue": r"revenues?|turnover",
     "employee": r"employ(?:s|ed|ees?)|headcount|staff|people|ftes?",
 }
-_SYNONYM = re.compile("|".join(rf"(?<!\w)(?P<{word}>{forms})(?!\w)" for word, forms in _SYNONYMS.items()))
+_SYNONYM = re.compile(
+    "|".join(rf"(?<!\w)(?P<{word}>{forms})(?!\w)" for word, forms in _SYNONYMS.items()), re.IGNORECASE
+)
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _UNIT = re.compile(
     r"(?P<e9>\bbillions?\b|\bbn\b|\bmrd\b)|(?P<e6>\bmillions?\b|\bmio\b|\bm[mn]\b|(?:[$£€(]|usd|eur|gbp) ?m\b)"
-    r"|(?P<e3>\bthousands?\b|(?<![\d,.])000s?\b|\bteur\b|\btsd\b|(?:[$£€(]|usd|eur|gbp) ?k\b)"
-)
-_YEAR = re.compile(r"(?<![\d,.])((?:19|20)\d\d)(?!\d|[,.]\d)|(?:\b[fc]y ?|\b[1-4]q|\b[qh][1-4][-/]|['’])(\d\d)(?!\d)")
-_NTHS = ("first", "second", "third", "fourth")
-_PART = re.compile(
-    rf"\b(?P<code>[qh][1-4])(?!\d)|\b(?P<reversed>[1-4][qh])(?![a-z])"
-    rf"|\b(?P<nth>{'|'.join(_NTHS)})[- ](?P<of>[qh])(?:uarter|alf)"
-    r"|\b\d{4}-(?P<month>\d\d)\b(?:-\d\d)?"
+    r"|(?P<e3>\bthousands?\b|(?<![\d,.])000s?\b|\bteur\b|\btsd\b|(?:[$£€(]|usd|eur|gbp) ?k\b)",
+    re.IGNORECASE,
 )
 
 
@@ -75,20 +71,16 @@ class LabelReader:
         self.read = cache(self._read)
 
     def _read(self, text: str) -> Label:
-        text = " ".join(text[:_LONGEST_CHARS].casefold().split())
+        text = " ".join(text[:_LONGEST_CHARS].split())
         unit = found.lastgroup if (found := _UNIT.search(text)) else None
-        rest = _SYNONYM.sub(lambda found: f" {found.lastgroup} ", _UNIT.sub(" ", _YEAR.sub(" ", _PART.sub(" ", text))))
-        words = [word for word in _WORD.findall(rest) if word not in self._stop_words]
-        months = [MONTH_NUMBERS[word] for word in words if word in MONTH_NUMBERS]
+        rest = label_text.read_label(_UNIT.sub(" ", _SYNONYM.sub(lambda found: f" {found.lastgroup} ", text)))
+        words = (word for word in _WORD.findall(rest.words) if word not in self._stop_words)
         stems = frozenset(word if word in _SYNONYMS else self._stem(word) for word in words)
-        years = {int(full or f"20{short}") for full, short in _YEAR.findall(text)}
-        part = _part(text) or (f"m{months[0]}" if len(months) == 1 else "")
-        return Label(stems, Period(max(years, default=0), part), float(f"1{unit}") if unit else 0)
+        return Label(stems, _period(rest.period), float(f"1{unit}") if unit else 0)
 
 
-def _part(text: str) -> str:
-    if not (found := _PART.search(text)):
-        return ""
-    if found["nth"]:
-        return f"{found['of']}{_NTHS.index(found['nth']) + 1}"
-    return f"m{int(found['month'])}" if found["month"] else found["code"] or found["reversed"][::-1]
+def _period(named: label_text.Period | None) -> Period:
+    if named is None:
+        return Period()
+    unit, nth = ("month", named.nth // 31) if named.unit == "day" else (named.unit, named.nth)
+    return Period(named.year or 0, "" if unit == "year" else f"{unit[0]}{nth + 1}")

@@ -47,6 +47,9 @@ def read(parsed: object, folder: Path, workbook: Path | None = None) -> Values:
         for id, given in _pairs(parsed):
             files.moves.id = id
             try:
+                if isinstance(given, Mapping) and "unlinked" in given and not (given := _mended(given)):
+                    files.asked.add(None)
+                    continue
                 value = _value(given, files)
                 values.add(id, SlotRow(value) if is_list and isinstance(value, str) else value)
             except UnabridgedError as error:
@@ -74,6 +77,17 @@ def _pairs(parsed: Any) -> Iterator[tuple[str, object]]:
         if not (isinstance(item, dict) and isinstance(item.get("id"), str) and "value" in item):
             raise UsageError(f'item {number} of the values lacks an "id" or a "value". Give each item both.')
         yield item["id"], item["value"]
+
+
+def _mended(given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """What a person added to an entry that `link` left open, with the candidate that "use" names."""
+    added = {key: value for key, value in given.items() if key not in ("unlinked", "candidates", "use")}
+    candidates = [one for one in _list(given.get("candidates", []), '"candidates"') if isinstance(one, Mapping)]
+    if "use" not in given:
+        return added
+    if isinstance(use := given["use"], bool) or use not in range(1, len(candidates) + 1):
+        raise UsageError(f'"use" counts the candidates from 1, and there are {len(candidates)}. Name one, or a "cell".')
+    return {**candidates[int(use) - 1], **added}
 
 
 def _value(given: object, files: ValuesFolder) -> Value:
