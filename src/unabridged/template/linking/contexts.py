@@ -79,7 +79,9 @@ class Contexts:
             far.append(self._read(before))
         else:
             (far if beside[0].stems else near).append(self._read(before))  # a figure may stand alone under its caption
-        words = {TOTAL: _BESIDE} if place is None else {}  # a sentence that names no part speaks of the whole
+        words = (
+            {TOTAL: (NEAR + _BESIDE) / 2} if place is None else {}
+        )  # a sentence that names no part speaks of the whole
         for weight, labels in ((_FAR, far), (_BESIDE, beside), (NEAR, near)):
             words.update((stem, max(weight, words.get(stem, 0))) for label in labels for stem in label.stems)
         lead = slot.passage.text[max(0, slot.start - 24) : slot.start]
