@@ -77,7 +77,7 @@ def _add_slots(commands: Commands) -> None:
 
 def _add_link(commands: Commands) -> None:
     summary = "find each of a report's values in the workbook that it was written from"
-    parser = add_command(commands, "link", _link, summary, "--in q3.docx --workbook q4.xlsx --out links.json")
+    parser = add_command(commands, "link", _link, summary, "--in q2.docx --workbook q2.xlsx --out links.json")
     add = parser.add_argument
     add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
     add("--workbook", metavar="BOOK", required=True, help="the workbook with that report's figures")
