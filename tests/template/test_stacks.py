@@ -66,6 +66,11 @@ def test_whole_stack_in_one_row_still_fits(tmp_path):
     assert filled(tmp_path, REPORTS["breaks"], [["Clay\nWax", "1\n2"]]) == [[["Clay\nWax"], ["1\n2"]]]
 
 
+def test_stack_given_as_one_line_of_the_same_words_stays(tmp_path):
+    cells = filled(tmp_path, REPORTS["paragraphs"], [[" ".join(lines) for lines in COLUMNS]])
+    assert cells == [COLUMNS]
+
+
 def test_heading_line_and_plain_row_keep_their_places(tmp_path):
     report = word(broken, [["Materials", "Clay", "Glaze"], ["", "1,200", "3,400"]], tr("Rent", "900"))
     assert [slot["label"] for slot in template.slots(report)] == ["Clay, Cost", "Glaze, Cost", "Rent, Cost"]

@@ -91,6 +91,12 @@ def test_value_split_over_runs_is_deleted_whole_and_then_inserted_whole(tmp_path
     )
 
 
+def test_date_in_a_row_is_replaced_whole(tmp_path):
+    old = docx(tbl(tr("Item", "Due"), tr("Clay", "30 June 2026")))
+    new, _ = refreshed(tmp_path, old, {"table.item-due": {"rows": [["Clay", "30 May 2026"]]}}, tracked=True)
+    assert "<w:delText>30 June 2026</w:delText></w:r></w:del><w:ins><w:r><w:t>30 May 2026<" in body_of(new)
+
+
 def test_tracked_report_can_be_refreshed_again(tmp_path):
     old = docx(tbl(tr("Item", "Cost"), tr("Clay", "15"), tr("Fuel", "25"), tr("Rent", "")))
     first, _ = refreshed(tmp_path, old, {"table.item-cost": {"rows": [["Clay", 16], ["Rent", "5"]]}}, tracked=True)

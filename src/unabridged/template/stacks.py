@@ -77,7 +77,10 @@ def restacking(row: Sequence[Cell], texts: Sequence[str]) -> Restacking | None:
     columns = [text.split("\n") for text in texts]
     if any(len(column) > len(columns[0]) for column in columns):
         return None
-    places = matched([line.text for line in stack[0]], columns[0])
+    labels = [line.text for line in stack[0]]
+    if len(columns[0]) != len(labels) and texts[0].split() == " ".join(labels).split():  # the same stack, as one text
+        return None
+    places = matched(labels, columns[0])
     if places[0] is None:  # a new line follows the one that it copies, so those at the top move down
         top = next((at, place) for at, place in enumerate(places) if place is not None)
         places[0], places[top[0]] = top[1], None

@@ -1,5 +1,6 @@
 """Lets new rows fill a table whose lines are stacked in cells: each line counts as a row, and is put back after."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -33,10 +34,12 @@ def unstacked(table: Table, layout: TableLayout, slots: _Slots) -> tuple[Table, 
     def alone(line: stacks.Line) -> Passage:
         passage, start, end = line
         own = Passage(replace(passage.element), passage.story, passage.text[start:end], ())
+        around = found[passage.element]
+        first, last = (bisect_left(around, at, key=lambda slot: slot.start) for at in (start, end))
         found[own.element] = [
             replace(slot, passage=own, start=slot.start - start, end=slot.end - start)
-            for slot in found[passage.element]
-            if slot.passage is passage and start <= slot.start and slot.end <= end
+            for slot in around[first:last]
+            if slot.passage is passage and slot.end <= end
         ]
         return own
 

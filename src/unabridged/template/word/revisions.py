@@ -33,12 +33,14 @@ class Revisions:
 
     def __init__(self, part: str, data: bytes, ids: Iterator[int], date: str) -> None:
         self._part, self._data, self._ids, self._date = part, data, ids, date
+        #: For a run, the start tag and properties of a new one like it.
+        self._new_heads: dict[Element, bytes] = {}
 
     def in_run(self, run: Element, cuts: Mapping[Piece, Sequence[Cut]]) -> Iterator[Patch]:
         """Patches that split a run at these cuts. Its other content stays in place, since a text box may change too."""
         node = self._node(run)
         w, at, is_open = node.prefix, node.start, False
-        head, close = self._head(node), _end_tag(node)
+        head, close = self._head(node), f"</{node.name}>".encode()
         pieces = {piece.start: piece for piece in cuts}
         written: list[bytes] = []
 
@@ -137,8 +139,9 @@ class Revisions:
     def _insertion(self, texts: Sequence[tuple[Element, str]], place: Element, w: str) -> bytes:
         runs = b""
         for model, text in texts:
-            node = self._node(model)
-            runs += _FORMAT_CHANGE.sub(b"", self._head(node)) + text_elements(text, w.encode()) + _end_tag(node)
+            if model not in self._new_heads:
+                self._new_heads[model] = _FORMAT_CHANGE.sub(b"", self._head(self._node(model)))
+            runs += self._new_heads[model] + text_elements(text, w.encode()) + f"</{w}r>".encode()
         data = self._wrapped("ins", w, runs) if runs else b""
         if data and (outer := place.parent) and outer.tag in ("ins", "moveTo"):
             # A deletion may lie in someone's insertion, but a new insertion divides it.
@@ -164,10 +167,6 @@ class Revisions:
         a, declared = (w, "") if w else ("w:", f' xmlns:w="{_NAMESPACE}"')
         attributes = f'{a}id="{next(self._ids)}" {a}author="{AUTHOR}" {a}date="{self._date}"'
         return f"<{w}{name}{declared} {attributes}{end}".encode()
-
-
-def _end_tag(node: Node) -> bytes:
-    return f"</{node.name}>".encode()
 
 
 def _content(child: Node, text: str) -> bytes:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
-from unabridged.template import stacks
+from unabridged.template import literals, stacks
 from unabridged.template.model import Cell, Passage, Patch, Report, Table, spliced
 from unabridged.template.word.markup import Node, parse
 from unabridged.template.word.revisions import Revisions
@@ -222,11 +222,13 @@ def _paragraph_copy(node: Node, passage: Passage, text: str, replace: _Replace) 
 
 
 def _rewritten(replace: _Replace, line: stacks.Line, text: str) -> Sequence[Patch]:
-    """Patches that give a line this text. Words that stay at either end keep their own formatting."""
+    """Patches that give a line this text. Unless it is one value, words that stay at either end are left alone."""
     passage, start, end = line
     if text == passage.text[start:end]:
         return ()
     old, new = _WORDS.findall(passage.text, start, end), _WORDS.findall(text)
+    if len(old) > 1 and line.text == "".join(old) and literals.is_one(line.text):
+        return replace(passage, start, end, text)
     while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
         del old[-1], new[-1]
     while min(len(old), len(new)) > 1 and old[0] == new[0]:

@@ -43,7 +43,7 @@ class TrackedWordReport(WordReport):
             return ()
         part = passage.element.part
         copies = [(p, self._editors[part].divided(p, start, end, text)) for p in (passage, *self.fallbacks(passage))]
-        if obstacle := next(filter(None, (self._obstacle(old.piece) for old, _ in copies[0][1])), ""):
+        if obstacle := self._obstacle(passage, [old.piece for old, _ in copies[0][1]]):
             self._notes.append(f"{obstacle}, so {passage.text[start:end]!r} became {text!r} untracked.")
             return plain
         if not passage.pieces:
@@ -83,13 +83,21 @@ class TrackedWordReport(WordReport):
             self._cuts[piece.run][piece].append(Cut(start, end, () if goes_on else waiting))
             waiting = waiting if goes_on else []
 
-    def _obstacle(self, piece: Piece) -> str:
-        """Why a change to this text can't be tracked, or nothing."""
-        inner = piece.run.children
-        at = bisect_right(inner, piece.start, key=lambda child: child.start)
-        if piece.run.kind is not Kind.RUN or (at and piece.start < inner[at - 1].end):
+    def _obstacle(self, passage: Passage, pieces: Sequence[Piece]) -> str:
+        """Why a change to these pieces of a passage can't be tracked, or nothing."""
+        if not all(map(_lies_in_run, pieces)):
             return "the text lies in markup that Word does not track"
-        element: Element | None = piece.run
-        while element and element not in self._linked_controls:
-            element = element.parent
-        return f"the content control {self._linked_controls[element]!r} is linked to XML data" if element else ""
+        for element in [piece.run for piece in pieces] or [passage.element]:
+            holder: Element | None = element
+            while holder and holder not in self._linked_controls:
+                holder = holder.parent
+            if holder:
+                return f"the content control {self._linked_controls[holder]!r} is linked to XML data"
+        return ""
+
+
+def _lies_in_run(piece: Piece) -> bool:
+    """Whether text lies directly in a run, and not in something inside one, such as `mc:AlternateContent`."""
+    inner = piece.run.children
+    at = bisect_right(inner, piece.start, key=lambda child: child.start)
+    return piece.run.kind is Kind.RUN and not (at and piece.start < inner[at - 1].end)
