@@ -40,6 +40,7 @@ def table(*rows):
         ("Q2 2026", "Q3 2026", "On 31 March, 30/06/2026 and 2025-06-30", "On 30 June, 30/09/2026 and 2025-09-30"),
         ("Q2 2026", "Q3 2026", "From 1 April to 30 June 2026", "From 1 July to 30 September 2026"),
         ("Q2 2026", "Q3 2026", "twelve months ended 30 June 2026", "twelve months ended 30 September 2026"),
+        ("Q2 2026", "Q3 2026", "Deals signed in Q2 2026", "Deals signed in Q3 2026"),
         ("Q4 2026", "Q1 2027", "In 2026, as in FY25, on 31 December", "In 2027, as in FY26, on 31 March"),
         ("Q4 FY26", "Q1 FY27", "Q4 FY25 ended 30 June 2025", "Q1 FY26 ended 30 September 2025"),
         ("Q2 FY26", "Q3 FY26", "The quarter ended July 31, 2025", "The quarter ended October 31, 2025"),
@@ -63,6 +64,7 @@ def test_each_period_moves_by_the_step_in_its_own_form(own, period, old, new):
     [
         ("We were founded in 1998", "it reads as history", False),
         ("Under the Companies Act of 2006", "it reads as history", False),
+        ("The pier dates from 1998", "it reads as history", False),
         ("Our best in 2026", "the report stays in its year", False),
         ("The lease was signed on 30 June 2026", "it reads as history", True),
         ("Approved on 14 July 2026", "it is no period's end", True),
@@ -80,6 +82,12 @@ def test_what_cannot_move_stays_and_is_listed(words, reason, is_stale):
     assert text == f"Report for Q3 2026|{words}."
     assert [one["reason"] for one in result.to_dict()["period"]["stayed"]] == [reason]
     assert bool(result.stale) == is_stale
+
+
+def test_a_range_from_the_years_start_grows_and_a_quarters_range_moves():
+    text, result = refreshed(f"{Q2}<p>For January–June 2026 and April–June 2026.</p>", period="Q3 2026")
+    assert text.endswith("For January–September 2026 and July–September 2026.")
+    assert [finding.message for finding in result.stale] == ["not supplied, so 'January' stays"]
 
 
 def test_a_header_above_says_how_many_months_a_date_ends():

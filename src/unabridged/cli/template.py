@@ -268,6 +268,8 @@ def _refresh_lines(result: "Refreshed", out: str | None) -> Iterator[str]:
 def _inferred_lines(inferred: "Inferred") -> Iterator[str]:
     """What a refresh moved, left and repeated by itself. Slots that fared alike share a line."""
     texts, step = inferred.texts, inferred.step
+    if step and not step.months:
+        yield f"The report is for {step.old} already, so no period moved."
     sections = {
         f"Moved from {step.old} to {step.new}" if step else "": [
             (slot, f"{slot.value} -> {texts[slot.id]}") for slot in inferred.moved

@@ -26,7 +26,8 @@ _LABELS = [
     re.compile(pattern)
     for pattern in (
         rf"\b{one_of(v.words(_CAPTIONS) + v.words(_CAPTIONS.upper()))}{_}(?P<label>{_LABEL})",
-        rf"\b(?:{one_of(v.words(_PROGRAMS))}|Draft|(?i:firmware)|(?i:version|release|revision){_}?[:–-]){_}(?P<label>{_LABEL})",
+        rf"\b(?:{one_of(v.words(_PROGRAMS))}|Draft|(?i:firmware)|(?i:version|release|revision){_}?[:–-]){_}"
+        rf"(?![0-9]{{3}})(?P<label>{_LABEL})",
         rf"(?:^|(?<=[\n,:|·]{_})|(?<=\n)|(?<=\bat{_}))(?P<label>(?:(?:Unit|Flat){_}[0-9]{{1,4}},{_})?[0-9]{{1,5}}[A-Z]?"
         rf"(?:[-–][0-9]{{1,5}})?(?:{_}(?:[A-Z][a-z]{{0,20}}\.?|[0-9]{{1,3}}(?:st|nd|rd|th))){{1,3}}){_}"
         rf"{one_of(v.words(_WAYS))}\b",
@@ -35,11 +36,17 @@ _LABELS = [
         rf"(?<![0-9])(?P<label>[0-9]{{1,4}}),?{_}(?:rue|avenue|boulevard|quai){_}(?:d[eu']|[A-Z])",
     )
 ]
-_DURATION_HINT = re.compile(rf"[0-9]{_}?[dhms]")
+#: Few texts have one of these words, and only those are searched for labels.
+_LABEL_WORDS = frozenset(
+    v.words(f"{_CAPTIONS} {_PROGRAMS} {_WAYS} draft firmware version release revision via calle rua rue quai".lower())
+)
+_STREET_ENDINGS = ("straße", "strasse", "str", "gasse", "allee", "straat", "gracht")
+_DURATION_HINT = re.compile(rf"[0-9](?:s|{_}?[dhm][a-z]{{0,6}}{_}?[0-9])")
 
 _FULL, _SHORT = v.MONTHS["en"]
 _MONTH = rf"\b{one_of([*_FULL, *_SHORT, 'Sept'])}\b"
-_ANY_MONTH = re.compile(_MONTH)
+#: Without a boundary at its start, a pattern is sought many times faster.
+_ANY_MONTH = re.compile(_MONTH.removeprefix(r"\b"))
 _LINK = rf"(?:{_}?[-–/&]{_}?|,{_}|,?{_}(?:and|or|to|through){_})"
 _AFTER_A_MONTH, _BEFORE_A_MONTH = re.compile(rf"{_MONTH}{_LINK}\Z"), re.compile(_LINK + _MONTH)
 #: These are also names or verbs.
@@ -49,7 +56,8 @@ _OF_A_MONTH = re.compile(
     rf"(?:['’]s)?{_}(?i:quarter|month|sales|revenue|results?|figures|report|update|total|saw|was{_}(?:a|the|our))\b"
 )
 _BEFORE_A_NAME = re.compile(rf"{_}[A-Z]")
-_REACH = 24  # characters
+_REACH, _LABEL_REACH = 24, 48  # characters
+_NO_MARKS = str.maketrans(dict.fromkeys(".,:;()|–-\u00a0", " "))
 
 
 def revised(text: str, found: Sequence[LiteralSpan]) -> Sequence[LiteralSpan]:
@@ -57,7 +65,7 @@ def revised(text: str, found: Sequence[LiteralSpan]) -> Sequence[LiteralSpan]:
     if len(found) == 1 and found[0][:2] == (0, len(text)):  # most cells
         return found
     kept = list(found)
-    if any(literal.shape is Shape.NUMBER for literal in found):
+    if any(literal.shape is Shape.NUMBER and _may_be_label(text, literal) for literal in found):
         labels = {at for pattern in _LABELS for one in pattern.finditer(text) for at in range(*one.span("label"))}
         kept = [one for one in kept if one.shape is not Shape.NUMBER or not labels.issuperset(range(*one[:2]))]
     added = [(month.span(), Shape.PERIOD) for month in _ANY_MONTH.finditer(text) if _is_month(text, month)]
@@ -75,6 +83,11 @@ def revised(text: str, found: Sequence[LiteralSpan]) -> Sequence[LiteralSpan]:
     return sorted(spans)
 
 
+def _may_be_label(text: str, number: LiteralSpan) -> bool:
+    near = text[max(0, number.start - _LABEL_REACH) : number.end + _LABEL_REACH].lower().translate(_NO_MARKS)
+    return not _LABEL_WORDS.isdisjoint(near.split()) or any(f"{ending} " in near for ending in _STREET_ENDINGS)
+
+
 def _should_join(text: str, start: int, end: int, parts: set[LiteralSpan]) -> bool:
     """Whether a duration's parts fail to say what it does. "2 hours 30 minutes" is two sound values as it is."""
     if any(part.start < start or part.end > end for part in parts):
@@ -86,6 +99,8 @@ def _should_join(text: str, start: int, end: int, parts: set[LiteralSpan]) -> bo
 def _is_month(text: str, name: re.Match[str]) -> bool:
     start, end = name.span()
     before = text[max(0, start - _REACH) : start]
+    if before[-1:].isalnum():
+        return False
     if _AFTER_A_MONTH.search(before) or _BEFORE_A_MONTH.match(text, end):
         return True
     if name[0] not in _FULL:

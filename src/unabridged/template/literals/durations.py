@@ -21,7 +21,7 @@ DURATION = re.compile(
     (?: {_NUMBER} (?: {_D}{_NEXT}{_H}(?:{_NEXT}{_M}(?:{_NEXT}{_S})?)?
                  | {_H}{_NEXT}{_M}(?:{_NEXT}{_S})? | {_M}{_NEXT}{_S} )
       # "The 1990s" and "in their 30s" are decades.
-      | (?!(?:1[0-9]|20)[0-9]0s)
+      | (?![0-9]{{4}})
         (?: (?<![Tt]he\ )(?<!their\ )(?<!early\ )(?<!late\ )(?<!mid-) | (?![1-9]0s) ) {_NUMBER}s
     ){WORD_END}""",
     re.VERBOSE,

@@ -7,19 +7,21 @@ from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.tables import text_of
 from unabridged.template.literals import Conventions, When
-from unabridged.template.model import DATE_SHAPES
+from unabridged.template.model import DATE_SHAPES, Shape
 
 _REACH = 80  # characters
 
+#: The words from a verb to its date: "on", "at Dover on".
+_TO_THE_DATE = r"(?:\s(?:in|on|at|as|of|by|back|(?-i:[A-Z]\w*),?)){0,6}:?\s\(?\Z"
 _HISTORY = re.compile(
-    r"""\b(?: (?: founded|established|est\.|incorporated|formed|born|built|signed|dated|enacted|amended|adopted
-                 |gegründet|fondée?|fundad[ao]|opgericht )
-              (?:\ (?!(?:and|for|ended|ending|quarter|year)\b)[^\W\d]+,?){0,4}:?
-            | (?-i:Act|Regulations?|Directive|Law|Ordinance|Code|Rules|Treaty|Convention),?(?:\ of)?
-            | since(?:\ its\ \w+\ in)? )\s\(?\Z""",
+    rf"""\b(?: (?:founded|established|est\.|incorporated|born|enacted|gegründet|fondée?|fundad[ao]){_TO_THE_DATE}
+            | (?-i:Act|Regulations?|Directive|Law|Ordinance|Treaty|Convention),?(?:\sof)?\s\Z )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_NAME_OF_HISTORY = re.compile(r"(?:\s[A-Z]\w+){0,4}\s(?:Act|Regulations?|Directive|Treaty|Convention|Plan|Notes)\b")
+#: These make history of a day, but not of a period: "contracts signed in Q2" is this quarter's figure.
+_EVENT = re.compile(rf"\b(?:signed|dated|amended|adopted|formed|built|opened|acquired){_TO_THE_DATE}", re.IGNORECASE)
+_SINCE = re.compile(r"\bsince\s\Z", re.IGNORECASE)
+_NAME_OF_HISTORY = re.compile(r"(?:\s[A-Z]\w+){0,4}\s(?:Act|Regulations?|Directive|Treaty|Convention|Notes)\b")
 _COUNTS = {"one": 1, "three": 3, "six": 6, "nine": 9, "twelve": 12}
 _SPANS = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 _ENDED = re.compile(
@@ -60,9 +62,10 @@ def words_after(slot: Slot) -> str:
 
 
 def _is_history(slot: Slot) -> bool:
-    if found := _HISTORY.search(words_before(slot)):
-        return not found[0].lower().startswith("since") or slot.value.isdecimal()  # "since Q1" is a comparison
-    return slot.value.isdecimal() and bool(_NAME_OF_HISTORY.match(words_after(slot)))
+    before = words_before(slot)
+    if _HISTORY.search(before) or (slot.shape is Shape.DATE and _EVENT.search(before)):
+        return True
+    return slot.value.isdecimal() and bool(_SINCE.search(before) or _NAME_OF_HISTORY.match(words_after(slot)))
 
 
 def _ends(slot: Slot, inventory: Inventory) -> int:

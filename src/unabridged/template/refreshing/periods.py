@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
@@ -19,6 +20,9 @@ _EXAMPLES = '"Q3 2026", "July 2026", "H2 2026", "2027" or "Q1 FY27"'
 _NAMES_A_TIME = re.compile(r"year|period|date|fiscal|jahr|année|año", re.IGNORECASE)
 #: A report speaks of the year before its own and of the next. What is further off is history or a target.
 _NEAR_YEARS = 1
+#: In a sentence, what is this many years back is history whatever the words.
+_LONG_AGO = 10
+_RANGE = re.compile(r"\s?[-–]\s?|\s(?:to|through|bis)\s")
 #: The first paragraph is a title if it is no longer than this, in characters, and is no sentence.
 _TITLE_LENGTH = 100
 _MOST_NAMED = 4
@@ -58,6 +62,10 @@ class Step:
             return Outcome(slot, None, "its form doesn't show how to move it")
         if mention.is_history:  # a recent signing date may be this report's own
             return Outcome(slot, slot.value if self._is_far(when) else None, "it reads as history")
+        if self._is_long_ago(when) and not self._inventory.context_of(slot) and when.year not in self._run_of_years:
+            return Outcome(slot, slot.value, "it reads as history")
+        if slot in self._year_starts:
+            return Outcome(slot, None, "it reads as the start of a year")
         if when.months == YEAR:
             return self._of_year(slot, when)
         if self._is_far(when) and not self._inventory.context_of(slot):
@@ -156,6 +164,22 @@ class Step:
 
     def _is_far(self, when: When) -> bool:
         return bool(when.year and self._period.year and abs(when.year - self._period.year) > _NEAR_YEARS)
+
+    def _is_long_ago(self, when: When) -> bool:
+        return bool(when.year and self._period.year and self._period.year - when.year >= _LONG_AGO)
+
+    @cached_property
+    def _year_starts(self) -> set[Slot]:
+        """The first months or quarters of ranges that run from the year's start: January, in "January–June"."""
+        starts, period = set(), self._period
+        for (slot, first, *_), (other, last, *_) in pairwise(self._mentions if self.months % YEAR else ()):
+            is_range = slot.passage is other.passage and _RANGE.fullmatch(slot.passage.text, slot.end, other.start)
+            if is_range and first and last and 0 < first.months == last.months < YEAR:
+                length = (last.month - first.month) % YEAR + first.months
+                end = self._end if self._end and first.months == 1 else period
+                if last.month == end.month and length == period.month > period.months:
+                    starts.add(slot)
+        return starts
 
     def _own(self, new: When) -> tuple[str, When]:
         """The report's period: the first of the kind that it names, if its place or its frequency bears that out."""
