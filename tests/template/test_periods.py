@@ -41,6 +41,7 @@ def table(*rows):
         ("Q2 2026", "Q3 2026", "From 1 April to 30 June 2026", "From 1 July to 30 September 2026"),
         ("Q2 2026", "Q3 2026", "twelve months ended 30 June 2026", "twelve months ended 30 September 2026"),
         ("Q2 2026", "Q3 2026", "Deals signed in Q2 2026", "Deals signed in Q3 2026"),
+        ("Q2 2026", "Q3 2026", "Apr 2026, May 2026 and Jun 2026", "Jul 2026, Aug 2026 and Sep 2026"),
         ("Q4 2026", "Q1 2027", "In 2026, as in FY25, on 31 December", "In 2027, as in FY26, on 31 March"),
         ("Q4 FY26", "Q1 FY27", "Q4 FY25 ended 30 June 2025", "Q1 FY26 ended 30 September 2025"),
         ("Q2 FY26", "Q3 FY26", "The quarter ended July 31, 2025", "The quarter ended October 31, 2025"),
@@ -105,6 +106,11 @@ def test_a_count_that_looks_like_a_year_does_not_move():
 def test_a_report_that_names_only_dates_has_a_period():
     text, _ = refreshed("<p>For the three months ended June 30, 2026 and 2025.</p>", period="Q3 2026")
     assert text == "For the three months ended September 30, 2026 and 2025."
+
+
+def test_the_year_that_a_report_opens_with_is_its_own():
+    text, _ = refreshed("<p>For the year ended June 30, 2023.</p><p>In 2022, and only in 2022.</p>", period="2025")
+    assert text == "For the year ended June 30, 2025.|In 2024, and only in 2024."
 
 
 def test_an_ambiguous_period_can_be_named():

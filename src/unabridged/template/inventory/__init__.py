@@ -58,9 +58,8 @@ class Inventory:
         self._cell_contexts: dict[Passage, tables.CellContext] = {}
         self._offsets: dict[Passage, list[int]] = {}
         self.layouts: dict[Table, TableLayout] = {table: self._laid_out(table) for table in report.tables}
-        self._revised = {
-            p: spans for p in report.passages if (spans := revised_spans(p, self._spans.get(p, ()))) is not None
-        }
+        worded = (p for p in report.passages if len(p.text) > 1)
+        self._revised = {p: spans for p in worded if (spans := revised_spans(p, self._spans.get(p, ()))) is not None}
         self._bound = self._bound_ids()
         self.tables: dict[str, Table] = self._named_tables()
         self.slots: list[Slot] = self._slots()

@@ -26,6 +26,8 @@ class Conventions:
     negative: str | None = None  # "(" or "-"
     order: str | None = None  # "day" or "month" first
     language: str | None = None
+    #: Whether "May" is the short name. It is not learnt, since one report has both.
+    short_months: bool | None = None
 
     @classmethod
     def learn(cls, literals: Iterable[tuple[str, Shape]]) -> "Conventions":
@@ -44,7 +46,8 @@ class Conventions:
             del votes["group"][""]
         if len(votes["order"]) > 1:  # a wrong guess would be another day
             del votes["order"]
-        return cls(**{question: answer for question, count in votes.items() if (answer := _winner(count)) is not None})
+        answers = {question: answer for question, count in votes.items() if (answer := _winner(count)) is not None}
+        return cls(**answers, short_months=None)
 
 
 def _winner(votes: Counter[str]) -> str | None:

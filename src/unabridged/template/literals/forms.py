@@ -347,7 +347,7 @@ def _month_name(found: re.Match[str], month: int, conventions: Conventions) -> t
     for full, short in (MONTHS[language] for language in languages):
         is_full = old.lower() in map(str.lower, full) and not dot
         if is_full and old.lower() in map(str.lower, short):  # "May" is short in "31-May-26"
-            is_full = not re.search("[-‑/'’]|[0-9][A-Za-z]{3}", found[0])
+            is_full = not (conventions.short_months or re.search("[-‑/'’]|[0-9][A-Za-z]{3}", found[0]))
         name = (full if is_full else short)[month - 1]
         names.add(in_case_of(old, name) + (dot if name != full[month - 1] else ""))
     if len(names) != 1:

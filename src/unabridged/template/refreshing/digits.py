@@ -40,7 +40,8 @@ def _unmoved(report: Report, plan: Plan) -> Iterator[tuple[str, Finding]]:
         return
     ids: dict[Element | None, str] = {one: id for id, one in (plan.inventory.charts | plan.inventory.pictures).items()}
     for place, _, text, element in report.auxiliary_texts():
-        if plan.dropped_by(element) or ids.get(element) in plan.constants:
+        # A chart's labels are its data, which is either replaced or listed as not replaced.
+        if place == "chart label" or plan.dropped_by(element) or ids.get(element) in plan.constants:
             continue
         passage = Passage(report.root, place, text, ())
         for start, end, shape, confidence in literals.find(text):

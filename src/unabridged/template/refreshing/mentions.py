@@ -15,7 +15,7 @@ _REACH = 80  # characters
 _TO_THE_DATE = r"(?:\s(?:in|on|at|as|of|by|back|(?-i:[A-Z]\w*),?)){0,6}:?\s\(?\Z"
 _HISTORY = re.compile(
     rf"""\b(?: (?:founded|established|est\.|incorporated|born|enacted|gegründet|fondée?|fundad[ao]){_TO_THE_DATE}
-            | (?-i:Act|Regulations?|Directive|Law|Ordinance|Treaty|Convention),?(?:\sof)?\s\Z )""",
+            | (?-i:Act|Regulations?|Directive|Law|Ordinance|Treaty|Convention),?(?:\sof)?\s\Z | act\sof\s\Z )""",
     re.IGNORECASE | re.VERBOSE,
 )
 #: These make history of a day, but not of a period: "contracts signed in Q2" is this quarter's figure.

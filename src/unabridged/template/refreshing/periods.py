@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -25,6 +26,7 @@ _LONG_AGO = 10
 _RANGE = re.compile(r"\s?[-–]\s?|\s(?:to|through|bis)\s")
 #: The first paragraph is a title if it is no longer than this, in characters, and is no sentence.
 _TITLE_LENGTH = 100
+_SHORT_NEIGHBOUR, _DIGITS = re.compile(r"\b(?:feb|apr|jun|aug)\b"), re.compile("[0-9]")
 _MOST_NAMED = 4
 
 
@@ -77,7 +79,8 @@ class Step:
     def _moved(self, slot: Slot, months: int) -> Outcome:
         try:
             year = self._end.year if self._end else self._period.year
-            return Outcome(slot, literals.moved(slot.value, months, self._conventions, year) if months else slot.value)
+            conventions = replace(self._conventions, short_months=slot in self._among_short_months)
+            return Outcome(slot, literals.moved(slot.value, months, conventions, year) if months else slot.value)
         except UsageError:
             return Outcome(slot, None, "its form doesn't show how to move it")
 
@@ -165,6 +168,18 @@ class Step:
     def _is_far(self, when: When) -> bool:
         return bool(when.year and self._period.year and abs(when.year - self._period.year) > _NEAR_YEARS)
 
+    @cached_property
+    def _among_short_months(self) -> set[Slot]:
+        """Each "May" that is the short name, as it stands between "Apr" and "Jun" in the same form."""
+        pairs = [*pairwise(mention.slot for mention in self._mentions)]
+        return {
+            slot
+            for slot, other in (*pairs, *(pair[::-1] for pair in pairs))
+            if "may" in slot.value.lower()
+            and _SHORT_NEIGHBOUR.sub("may", _DIGITS.sub("", other.value.lower())) == _DIGITS.sub("", slot.value.lower())
+            and "may" not in other.value.lower()
+        }
+
     def _is_long_ago(self, when: When) -> bool:
         return bool(when.year and self._period.year and self._period.year - when.year >= _LONG_AGO)
 
@@ -189,14 +204,16 @@ class Step:
             before = literals.moved(self.new, -new.months, self._conventions)
             raise UsageError(f"the report names no {kind}, so its own period is not known. {how.format(before)}")
         counts = Counter(when.position for _, when in named)
-        titled = [(slot, when) for slot, when in named if self._is_title(slot)]
+        stated = self._opening.slot if self._opening and self._opening.ends == new.months else None
+        titled = [(slot, when) for slot, when in named if slot is stated or self._is_title(slot)]
         slot, own = (titled or named)[0]
         running = {when.position for one, when in titled if one.passage.story != "body"}
         most = max((count for index, count in counts.items() if index != own.position), default=0)
         if titled:
             is_sure = not running or own.position in running
         else:
-            is_sure = counts[own.position] > most or (own.position == max(counts) and counts[own.position] == most)
+            is_latest = own.position == max(counts) and counts[own.position] == most
+            is_sure = counts[own.position] > most or is_latest or own.position + new.months == new.position
         texts = {when.position: one.value for one, when in reversed(named)}
         if is_sure:
             return slot.value, own
@@ -204,12 +221,20 @@ class Step:
         likeliest = texts[new.position - new.months] if new.position - new.months in texts else rivals[0]
         raise UsageError(f"the report's own {kind} may be {' or '.join(rivals)}. {how.format(likeliest)}")
 
+    @cached_property
+    def _opening(self) -> Mention | None:
+        """The first mention with a year. "For the year ended June 30, 2026" there is as good as a title."""
+        return next((m for m in self._mentions if m.when and m.when.year and not m.is_history), None)
+
     def _candidates(self, new: When) -> list[tuple[Slot, When]]:
         """The periods as long as the new one. Failing those with a year, the dates that end one, or those without."""
         known = [(m, m.when) for m in self._mentions if m.when and not m.is_history]
         periods = [(m.slot, when) for m, when in known if when.months == new.months and when.years <= 2]
         alike = [(slot, when) for slot, when in periods if when.year and when.is_fiscal == new.is_fiscal]
-        if dated := alike or [(slot, when) for slot, when in periods if when.year]:
+        dated = alike or [(slot, when) for slot, when in periods if when.year]
+        if (first := self._opening) and first.when and first.ends == new.months == YEAR:
+            return [(first.slot, When(YEAR, first.when.year, YEAR)), *dated]
+        if dated:
             return dated
         dates = [(m, when) for m, when in known if when.year and when.is_month_end and not when.month % new.months]
         stated = [(m, when) for m, when in dates if m.ends == new.months]
