@@ -42,6 +42,7 @@ def table(*rows):
         ("Q2 2026", "Q3 2026", "twelve months ended 30 June 2026", "twelve months ended 30 September 2026"),
         ("Q2 2026", "Q3 2026", "Deals signed in Q2 2026", "Deals signed in Q3 2026"),
         ("Q2 2026", "Q3 2026", "Apr 2026, May 2026 and Jun 2026", "Jul 2026, Aug 2026 and Sep 2026"),
+        ("Q2 2026", "Q3 2026", "May 1, 2026 – May 31, 2026", "August 1, 2026 – August 31, 2026"),
         ("Q4 2026", "Q1 2027", "In 2026, as in FY25, on 31 December", "In 2027, as in FY26, on 31 March"),
         ("Q4 FY26", "Q1 FY27", "Q4 FY25 ended 30 June 2025", "Q1 FY26 ended 30 September 2025"),
         ("Q2 FY26", "Q3 FY26", "The quarter ended July 31, 2025", "The quarter ended October 31, 2025"),
@@ -101,6 +102,18 @@ def test_a_header_above_says_how_many_months_a_date_ends():
 def test_a_count_that_looks_like_a_year_does_not_move():
     text, _ = refreshed("<h1>Report 2025</h1>" + table("Site|2025|2024", "North|2025|1800"), period="2026")
     assert text == "Report 2026|Site|2026|2025|North|2025|1800"
+
+
+def test_far_years_move_in_a_series_alone():
+    rows = table("Summary|Five years|", "|2025|2024|2023", "Staff|7|8|9")
+    text, _ = refreshed(f"<h1>Report 2025</h1>{rows}<p>She led it from 2023.</p>", period="2026")
+    assert text.endswith("|2026|2025|2024|Staff|7|8|9|She led it from 2023.")
+
+
+def test_among_many_like_amounts_a_repeat_must_say_what_it_is():
+    others = "".join(f"<p>Pier {name}: $1.{at}m.</p>" for at, name in enumerate("ABCDEF", 1))
+    body = f"<p>Revenue was $4.2m.</p><p>We paid $4.2m.</p><p>Sales of $4.2m came.</p>{others}"
+    assert refreshed(body, {"revenue": 4.8})[0].startswith("Revenue was $4.8m.|We paid $4.2m.|Sales of $4.8m came.")
 
 
 def test_a_report_that_names_only_dates_has_a_period():

@@ -79,7 +79,7 @@ _IDENTIFIER_START = re.compile(rf"{LETTER}+[-‑./]?\Z")
 _LONG_NUMBER = re.compile("[0-9]{4}|[0-9][.,][0-9]|(?:FY|Q[1-4]_?)[0-9]{2}")
 _TIME = re.compile("[0-9]{1,2}(?::[0-9]{2}){1,2}")
 _VERSION = re.compile(r"[vV]\.?[0-9.]+|[A-Z][-.]?[0-9]{1,2}(?:\.[0-9]{1,2})+|[0-9]{1,3}(?:\.[0-9]{1,3}){2,}")
-_CLAUSE = re.compile(r"[0-9]\(\w{1,3}\)")
+_CLAUSE_OR_FORM = re.compile(r"[0-9]\(\w{1,3}\)|^[0-9]{1,2}[-‑][A-Z]$")  # 4(b), 10-K
 _DECADE = re.compile("(?:[12][0-9])?[0-9]0s")
 _COUNT_OR_HEADING = re.compile(rf"[0-9]+{_}+[A-ZÀ-ÞА-Я]")
 #: These words refer to a part of a document, but also name what is counted: "sales volume 1,200".
@@ -127,7 +127,7 @@ def loose_digits(text: str) -> list[tuple[int, int]]:
 def _may_be_data(text: str, start: int, end: int, reference: str) -> bool:
     """Whether a token with digits that is no literal may still change from one report to the next."""
     token = text[start:end]
-    if _CLAUSE.search(token):
+    if _CLAUSE_OR_FORM.search(token):
         return False
     if reference:
         is_measure = reference.removesuffix("s") in _MEASURES_TOO and not _DIGIT.match(text, end + 2)

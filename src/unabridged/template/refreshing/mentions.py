@@ -20,7 +20,7 @@ _HISTORY = re.compile(
 )
 #: These make history of a day, but not of a period: "contracts signed in Q2" is this quarter's figure.
 _EVENT = re.compile(rf"\b(?:signed|dated|amended|adopted|formed|built|opened|acquired){_TO_THE_DATE}", re.IGNORECASE)
-_SINCE = re.compile(r"\bsince\s\Z", re.IGNORECASE)
+_SINCE = re.compile(r"\b(?:since|notes\sdue|bonds\sdue)\s\Z", re.IGNORECASE)
 _NAME_OF_HISTORY = re.compile(r"(?:\s[A-Z]\w+){0,4}\s(?:Act|Regulations?|Directive|Treaty|Convention|Notes)\b")
 _COUNTS = {"one": 1, "three": 3, "six": 6, "nine": 9, "twelve": 12}
 _SPANS = {"month": 1, "quarter": 3, "half": 6, "year": 12}
@@ -73,8 +73,14 @@ def _ends(slot: Slot, inventory: Inventory) -> int:
     found = [*_ENDED.finditer(before)][-1:]
     if found and not _MORE_DATES.fullmatch(slot.passage.text, slot.start - len(before) + found[0].end(), slot.start):
         found = []
-    if not found and (context := inventory.context_of(slot)) and not inventory.body_of(slot):
+    context = inventory.context_of(slot)
+    if not found and context and not inventory.body_of(slot):
         found = [*_ENDED.finditer(" ".join(map(text_of, (context.cell, *context.above))))][:1]
+    elif not found and context and context.cell.column and (table := inventory.body_of(slot)):
+        # The second row of a header is seldom marked as one.
+        above = (cell for row in table.rows[max(0, context.number - 3) : context.number - 1] for cell in row)
+        over = (cell for cell in above if cell.column <= context.cell.column < cell.column + cell.span)
+        found = [*_ENDED.finditer(" ".join(map(text_of, over)))][:1]
     if not found:
         return 0
     count, span = (found[0]["count"] or "").lower(), found[0]["span"] or found[0]["span_"]

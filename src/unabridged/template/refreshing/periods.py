@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from unabridged.errors import UsageError
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
+from unabridged.template.inventory.tables import text_of
 from unabridged.template.literals import Conventions, When
 from unabridged.template.literals.periods import YEAR
 from unabridged.template.refreshing.mentions import Mention
@@ -21,7 +22,7 @@ _EXAMPLES = '"Q3 2026", "July 2026", "H2 2026", "2027" or "Q1 FY27"'
 _NAMES_A_TIME = re.compile(r"year|period|date|fiscal|jahr|année|año", re.IGNORECASE)
 #: A report speaks of the year before its own and of the next. What is further off is history or a target.
 _NEAR_YEARS = 1
-#: In a sentence, what is this many years back is history whatever the words.
+#: Outside a series, what is this many years back is history whatever the words.
 _LONG_AGO = 10
 _RANGE = re.compile(r"\s?[-–]\s?|\s(?:to|through|bis)\s")
 #: The first paragraph is a title if it is no longer than this, in characters, and is no sentence.
@@ -62,16 +63,18 @@ class Step:
         slot, when = mention.slot, mention.when
         if when is None:
             return Outcome(slot, None, "its form doesn't show how to move it")
+        if self._may_be_amount(slot):
+            return Outcome(slot, None, "it may be an amount")
         if mention.is_history:  # a recent signing date may be this report's own
             return Outcome(slot, slot.value if self._is_far(when) else None, "it reads as history")
-        if self._is_long_ago(when) and not self._inventory.context_of(slot) and when.year not in self._run_of_years:
-            return Outcome(slot, slot.value, "it reads as history")
+        if self._is_far(when) and not self._is_in_series(slot, when):
+            if self._is_long_ago(when):
+                return Outcome(slot, slot.value, "it reads as history")
+            return Outcome(slot, None, "it is far from the report's period")
         if slot in self._year_starts:
             return Outcome(slot, None, "it reads as the start of a year")
         if when.months == YEAR:
             return self._of_year(slot, when)
-        if self._is_far(when) and not self._inventory.context_of(slot):
-            return Outcome(slot, None, "it is far from the report's period")
         if reason := self._obstacle(mention, when):
             return Outcome(slot, None, reason)
         return self._moved(slot, self.months)
@@ -85,14 +88,6 @@ class Step:
             return Outcome(slot, None, "its form doesn't show how to move it")
 
     def _of_year(self, slot: Slot, when: When) -> Outcome:
-        context = self._inventory.context_of(slot)
-        is_figure = (
-            context and self._inventory.body_of(slot) and context.cell.column and slot.passage.text.strip().isdecimal()
-        )
-        if is_figure and not _NAMES_A_TIME.search(slot.label):
-            return Outcome(slot, None, "it may be an amount")
-        if self._is_far(when) and (when.years > 2 or when.year not in self._run_of_years):
-            return Outcome(slot, None, "it is far from the report's period")
         carry = self._carry
         if self._period.is_fiscal and not when.is_fiscal and self._end:
             carry = (self._end.month - 1 + self.months) // YEAR
@@ -105,7 +100,7 @@ class Step:
         if length and self.months % length and not self._is_trailing_year(mention, when):
             what = f"a {_NAMES[length]}" if length in _NAMES else f"a span of {length} months"
             return f"{'it ends ' + what + ', which' if when.day else what} can't move by {abs(self.months)} months"
-        if when.months or not self.months:
+        if when.months or not self.months or mention.slot in self._whole_months:
             return ""
         is_start = when.day == 1
         end = when.month - is_start
@@ -153,17 +148,35 @@ class Step:
             return next((when for when, _ in Counter(when for _, when in ends).most_common(1)), None)
         return period
 
+    def _may_be_amount(self, slot: Slot) -> bool:
+        """Whether four digits fill a cell among a table's figures, and not one in a row of years."""
+        context = self._inventory.context_of(slot)
+        if not (context and context.cell.column and self._inventory.body_of(slot)):
+            return False
+        if not slot.passage.text.strip().isdecimal() or _NAMES_A_TIME.search(slot.label):
+            return False
+        figures = [text for cell in context.row[1:] if _DIGITS.search(text := text_of(cell))]
+        years = sorted({int(text) for text in figures if len(text) == 4 and text.isdecimal()})
+        return len(years) < 2 or years[-1] - years[0] >= len(years) or any(len(text) != 4 for text in figures)
+
+    def _is_in_series(self, slot: Slot, when: When) -> bool:
+        """Whether its table or paragraph has its like for each year up to the report's, as a five-year summary has."""
+        own, year = self._period.year or 0, when.year or 0
+        between = range(year + 1, own) if year < own else range(own + 1, year)
+        return when.years <= 2 and self._series.get(self._series_of(slot, when), set()).issuperset(between)
+
+    def _series_of(self, slot: Slot, when: When) -> Hashable:
+        context = self._inventory.context_of(slot)
+        place = self._inventory.body_of(slot) or (context.row[0].element if context else slot.passage)
+        return place, when.months, when.month if when.day else 0
+
     @cached_property
-    def _run_of_years(self) -> set[int]:
-        """The years that the report names without a gap from its own, as a five-year summary does."""
-        named = {m.when.year for m in self._mentions if m.when and not m.is_history}
-        run = set()
-        for way in (-1, 1):
-            year = (self._period.year or 0) + way
-            while year in named:
-                run.add(year)
-                year += way
-        return run
+    def _series(self) -> dict[Hashable, set[int | None]]:
+        years: dict[Hashable, set[int | None]] = {}
+        for slot, when, is_history, _ in self._mentions:
+            if when and not is_history:
+                years.setdefault(self._series_of(slot, when), set()).add(when.year)
+        return years
 
     def _is_far(self, when: When) -> bool:
         return bool(when.year and self._period.year and abs(when.year - self._period.year) > _NEAR_YEARS)
@@ -184,16 +197,30 @@ class Step:
         return bool(when.year and self._period.year and self._period.year - when.year >= _LONG_AGO)
 
     @cached_property
+    def _ranges(self) -> list[tuple[Slot, When, Slot, When]]:
+        """The two ends of each range of dates or periods."""
+        return [
+            (slot, first, other, last)
+            for (slot, first, *_), (other, last, *_) in pairwise(self._mentions)
+            if first and last and first.months == last.months and slot.passage is other.passage
+            if _RANGE.fullmatch(slot.passage.text, slot.end, other.start)
+        ]
+
+    @cached_property
+    def _whole_months(self) -> set[Slot]:
+        """The dates of each range that is one month, from its first day to its last."""
+        ranges = (one for one in self._ranges if one[1].day == 1 and one[1].month == one[3].month)
+        return {slot for first, _, last, end in ranges if end.is_month_end for slot in (first, last)}
+
+    @cached_property
     def _year_starts(self) -> set[Slot]:
         """The first months or quarters of ranges that run from the year's start: January, in "January–June"."""
         starts, period = set(), self._period
-        for (slot, first, *_), (other, last, *_) in pairwise(self._mentions if self.months % YEAR else ()):
-            is_range = slot.passage is other.passage and _RANGE.fullmatch(slot.passage.text, slot.end, other.start)
-            if is_range and first and last and 0 < first.months == last.months < YEAR:
-                length = (last.month - first.month) % YEAR + first.months
-                end = self._end if self._end and first.months == 1 else period
-                if last.month == end.month and length == period.month > period.months:
-                    starts.add(slot)
+        for slot, first, _, last in self._ranges if self.months % YEAR else ():
+            length = (last.month - first.month) % YEAR + first.months
+            end = self._end if self._end and first.months == 1 else period
+            if 0 < first.months < YEAR and last.month == end.month and length == period.month > period.months:
+                starts.add(slot)
         return starts
 
     def _own(self, new: When) -> tuple[str, When]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import cached_property
 
 from unabridged.errors import UsageError
 from unabridged.template import literals
@@ -12,6 +13,7 @@ from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.naming import keywords
 from unabridged.template.literals import Conventions, Scaled, When
 from unabridged.template.literals.amounts import only_amount
+from unabridged.template.literals.detection import DOUBTFUL
 from unabridged.template.literals.vocabulary import SCALE_LETTERS, SCALE_WORDS
 from unabridged.template.model import AMOUNTS, Shape
 from unabridged.template.refreshing.mentions import Mention, words_after, words_before
@@ -20,9 +22,13 @@ from unabridged.template.refreshing.mentions import Mention, words_after, words_
 _DISTINCTIVE_DIGITS = 4
 #: Money in thousands or more that is written with a scale needs only these: $4.2m.
 _DIGITS_OF_MONEY = 2
+#: Where a report has this share of all the amounts of a size, such as $1.0m to $9.9m, two are often equal by chance.
+_MOST_CHANCE = 0.06
 #: Of a value that is given more often than this, only the first are compared with each repeat.
 _MOST_SOURCES = 8
 
+_SCALES = frozenset([*SCALE_WORDS, *SCALE_LETTERS])
+_SIZE_OF_CHANGE = re.compile(r"(?:[a-z]ed|rose|fell|grew|up|down|by)\s\Z")
 _SIGN_OR_WORD = re.compile(r"[^\W\d_]+|[^\w\s.,'’()+−–-]")
 _SYNONYMS = {"usd": "$", "us": "$", "dollars": "$", "eur": "€", "euro": "€", "euros": "€", "gbp": "£", "percent": "%"}
 _COMPARED = re.compile(r"\b(?:from|than|against|versus|vs\.?|compared (?:with|to)|(?:19|20)\d\d:)\s\Z", re.IGNORECASE)
@@ -97,7 +103,8 @@ class Repeats:
         if slot in self._mentions:
             return self._of_date(self._mentions[slot], self._mentions[source], text)
         if text == source.value:
-            return slot.value if slot.label == source.label or self._is_same_figure(slot, source) else None
+            is_same = slot.label == source.label or (_is_label(slot) and _is_label(source))
+            return slot.value if is_same or self._is_same_figure(slot, source) else None
         if not self._is_same_figure(slot, source):
             return None
         if slot.value == source.value:
@@ -158,16 +165,34 @@ class Repeats:
         times = [self._times(text) for text in words]
         if others[0] != others[1] or any(all(pair) and not pair[0] & pair[1] for pair in (subjects, times)):
             return False
+        digits = len(_significant(slot.value))
+        shared = set(keywords(words[0])) & set(keywords(words[1])) - _SCALES
         amounts = [only_amount(one.value) for one in (slot, source)]
-        digits = len(re.sub("[^0-9]", "", slot.value).strip("0"))
         is_scaled_money = slot.shape is Shape.CURRENCY and any(amount and amount.power > 0 for amount in amounts)
-        in_table = any(map(self._inventory.body_of, (slot, source)))
-        if is_scaled_money and digits >= _DIGITS_OF_MONEY and not in_table:
+        if digits < (_DIGITS_OF_MONEY if is_scaled_money else _DISTINCTIVE_DIGITS - 1) or _is_label(slot):
+            return False
+        if len(self._crowds[self._size(slot)]) > _MOST_CHANCE * 9 * 10 ** (digits - 1):
+            is_level = not any(_SIZE_OF_CHANGE.search(words_before(one)) for one in (slot, source))
+            return subjects[0] == subjects[1] and (len(shared) > 1 or (bool(subjects[0]) and is_level))
+        if shared or subjects[0] & subjects[1]:
             return True
-        is_related = bool(subjects[0] & subjects[1] or set(keywords(words[0])) & set(keywords(words[1])))
-        if is_related:
-            return digits >= (_DIGITS_OF_MONEY if is_scaled_money else _DISTINCTIVE_DIGITS - 1)
-        return digits >= _DISTINCTIVE_DIGITS and slot.shape is not Shape.PERCENT
+        if digits >= _DISTINCTIVE_DIGITS:
+            return slot.shape is not Shape.PERCENT
+        return is_scaled_money and not any(map(self._inventory.body_of, (slot, source)))
+
+    def _size(self, slot: Slot) -> Hashable:
+        """What amounts have in common that might be equal by chance: their shape, magnitude and count of digits."""
+        value = literals.quantity(slot.value, slot.shape, self._conventions)
+        return slot.shape, isinstance(value, Decimal) and value.adjusted(), len(_significant(slot.value))
+
+    @cached_property
+    def _crowds(self) -> defaultdict[Hashable, set[str]]:
+        """The different amounts that the report has of each size."""
+        crowds: defaultdict[Hashable, set[str]] = defaultdict(set)
+        for slot in self._inventory.slots:
+            if slot.shape in AMOUNTS:
+                crowds[self._size(slot)].add(_significant(slot.value))
+        return crowds
 
     def _words(self, slot: Slot) -> str:
         """The clause around a slot, or its row's and column's labels."""
@@ -181,11 +206,20 @@ class Repeats:
         return {when.year for when in found if when and when.year}
 
 
+def _significant(text: str) -> str:
+    return re.sub("[^0-9]", "", text).strip("0")
+
+
+def _is_label(slot: Slot) -> bool:
+    """Whether a number may be part of a name, as in "Office 365"."""
+    return slot.confidence <= DOUBTFUL
+
+
 def _measure(text: str) -> frozenset[str]:
     """An amount's currency or unit."""
     words = _SIGN_OR_WORD.findall(text.lower().replace("per cent", "%"))
     amount = only_amount(text)
-    scales = (*SCALE_WORDS, *SCALE_LETTERS) if amount and amount.power > 0 else ()
+    scales = _SCALES if amount and amount.power > 0 else ()
     return frozenset(_SYNONYMS.get(word, word) for word in words if word not in scales)
 
 
