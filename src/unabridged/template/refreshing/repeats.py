@@ -22,12 +22,14 @@ from unabridged.template.refreshing.mentions import Mention, words_after, words_
 _DISTINCTIVE_DIGITS = 4
 #: Money in thousands or more that is written with a scale needs only these: $4.2m.
 _DIGITS_OF_MONEY = 2
-#: Where a report has this share of all the amounts of a size, such as $1.0m to $9.9m, two are often equal by chance.
-_MOST_CHANCE = 0.06
+#: The chance that two of a report's amounts of one size, such as $1.0m to $9.9m, are equal (the birthday problem).
+#: Above it, only their words can show two to be one figure.
+_MOST_CHANCE = 0.15
 #: Of a value that is given more often than this, only the first are compared with each repeat.
 _MOST_SOURCES = 8
 
 _SCALES = frozenset([*SCALE_WORDS, *SCALE_LETTERS])
+_COMMON = frozenset({"fiscal", "year", "years", "quarter", "month", "months", "total", "net", "row", "column"})
 _SIZE_OF_CHANGE = re.compile(r"(?:[a-z]ed|rose|fell|grew|up|down|by)\s\Z")
 _SIGN_OR_WORD = re.compile(r"[^\W\d_]+|[^\w\s.,'’()+−–-]")
 _SYNONYMS = {"usd": "$", "us": "$", "dollars": "$", "eur": "€", "euro": "€", "euros": "€", "gbp": "£", "percent": "%"}
@@ -166,12 +168,15 @@ class Repeats:
         if others[0] != others[1] or any(all(pair) and not pair[0] & pair[1] for pair in (subjects, times)):
             return False
         digits = len(_significant(slot.value))
-        shared = set(keywords(words[0])) & set(keywords(words[1])) - _SCALES
+        shared = set(keywords(words[0])) & set(keywords(words[1])) - _SCALES - _COMMON
         amounts = [only_amount(one.value) for one in (slot, source)]
         is_scaled_money = slot.shape is Shape.CURRENCY and any(amount and amount.power > 0 for amount in amounts)
-        if digits < (_DIGITS_OF_MONEY if is_scaled_money else _DISTINCTIVE_DIGITS - 1) or _is_label(slot):
+        if digits < (_DIGITS_OF_MONEY if is_scaled_money else _DISTINCTIVE_DIGITS - 1):
             return False
-        if len(self._crowds[self._size(slot)]) > _MOST_CHANCE * 9 * 10 ** (digits - 1):
+        if _is_label(slot) or _is_label(source):
+            return False
+        pairs = len(self._crowds[self._size(slot)]) ** 2 / 2
+        if pairs / (9 * 10 ** (digits - 1)) > _MOST_CHANCE:
             is_level = not any(_SIZE_OF_CHANGE.search(words_before(one)) for one in (slot, source))
             return subjects[0] == subjects[1] and (len(shared) > 1 or (bool(subjects[0]) and is_level))
         if shared or subjects[0] & subjects[1]:
