@@ -11,14 +11,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import nlargest
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from unabridged.template.inventory import Slot
-from unabridged.template.linking.cells import CellIndex, Spot
+from unabridged.template.linking.cells import CellIndex, Naming, Spot
 from unabridged.template.linking.contexts import NEAR, Context
 from unabridged.template.linking.figures import Figure
 from unabridged.template.linking.offsets import Offsets, Relation
+from unabridged.template.linking.wording import TOTAL
 
 #: A cell is linked from this probability on.
 SURE = 0.9
@@ -29,6 +30,8 @@ _MOST_CANDIDATES = 64
 #: How many of a value's candidates its neighbours hear of.
 _PASSED_ON = 6
 _ROUNDS = 3
+#: How much a word of a cell's section or sheet counts, beside one of its row or column.
+_WIDER_SHARE = 0.5
 #: Numbers are taken to be spread evenly over this many powers of e.
 _SPREAD = 10
 #: The share of all dates or texts that are a given one.
@@ -154,20 +157,22 @@ class Matcher:
 
     def _add(self, value: Sought, match: Match, is_negated: bool, is_exact: bool) -> Candidate:
         context, naming = value.context, self._index.naming(match.spot)
-        words = self._overlap(context, naming.row) + self._overlap(context, naming.column)
-        words += self._overlap(context, naming.wider) / 2
+        words = self._overlap(context, naming)
         agreement = context.period.agreement(naming.period) if value.figure else 0
         period = agreement * context.period_weight if context.period_weight > 0 or agreement == 1 else 0
         value.candidates[match] = Candidate(match, is_negated, is_exact, words, period)
         return value.candidates[match]
 
-    def _overlap(self, context: Context, stems: frozenset[str]) -> float:
-        """The log odds that a label gives: more for rare words, and less for each word that the report doesn't have."""
-        shared = sum(self._index.rarity(stem) * context.words[stem] for stem in stems if stem in context.words)
-        if not shared:
+    def _overlap(self, context: Context, naming: Naming) -> float:
+        """The log odds that labels give: more for rare words, and less for each word that the report doesn't have."""
+        rarity, words, own = self._index.rarity, context.words, naming.row | naming.column
+        shared, wider = (
+            sum(rarity(stem) * words[stem] for stem in part if stem in words) for part in (own, naming.wider)
+        )
+        if not (shared := shared + wider * _WIDER_SHARE):
             return 0
-        share = shared / sum(map(self._index.rarity, stems))
-        return share * min(3 * shared, 3 + math.log(self._cells))
+        share, most = shared / (sum(map(rarity, own)) + wider * _WIDER_SHARE), 6 + 2 * math.log(self._cells)
+        return share * most * -math.expm1(-3 * shared / most)
 
     def _introduce(self, values: Sequence[Sought]) -> None:
         """Tell each value its neighbours: the next in the report, and the next down its column."""
@@ -250,7 +255,7 @@ class Matcher:
         here, there = value.context.place, owner.context.place
         if here and there and here.table is there.table:
             return -4
-        return -0.7 if one.words >= _SUPPORT or not value.figure or value.figure.digits >= _MANY_DIGITS else -2.5
+        return -1.5 if one.words >= _SUPPORT or not value.figure or value.figure.digits >= _MANY_DIGITS else -3
 
     def _weigh(self, value: Sought) -> None:
         """Add what the neighbours believe to a value's own evidence, and tell them the result."""
@@ -299,12 +304,11 @@ class Matcher:
         return min(odds, _MOST_FOR_ORDER) if relation.kind == "prose" and not self._is_unlabelled else odds
 
     def _choice(self, value: Sought) -> Candidate | None:
-        """The candidate that is sure. Cells that repeat one another by formulas are one answer."""
+        """The candidate that is sure, if one is."""
         if not value.candidates:
             return None
-        origin = self._index.origin
         best = max(value.candidates.values(), key=lambda one: one.probability)
-        same = [one for one in value.candidates.values() if origin(one.match.spot) == origin(best.match.spot)]
+        same = [one for one in value.candidates.values() if self._is_same(one, best)]
         digits = value.figure.digits if value.figure else _MANY_DIGITS
         is_only = len(same) == len(value.candidates) and not value.unweighed
         if is_only and value.figure and digits >= _MANY_DIGITS and value.slot.shape != "period":
@@ -318,6 +322,23 @@ class Matcher:
         if digits <= _FEW_DIGITS and not (is_supported or self._is_unlabelled):
             return None
         return best if sum(one.probability for one in same) >= SURE else None
+
+    def _is_same(self, one: Candidate, other: Candidate) -> bool:
+        """Whether two cells are one answer: by a formula, or as "Revenue" and an equal "Total" under that heading."""
+        first, second, numbers = one.match.spot, other.match.spot, self._index.numbers
+        if first == second:
+            return one.match == other.match
+        if self._index.origin(first) == self._index.origin(second):
+            return True
+        if numbers.get(first) != numbers.get(second) or min(one.words, other.words) < _SUPPORT:
+            return False
+        return any(
+            total.row == {TOTAL}
+            and named.row
+            and named.row <= total.column | total.wider
+            and total.period == named.period
+            for total, named in permutations(map(self._index.naming, (first, second)))
+        )
 
 
 def _fit(candidate: Candidate) -> float:
