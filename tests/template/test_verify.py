@@ -94,7 +94,9 @@ def test_an_edited_word_is_given_with_its_place_and_both_texts():
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("rose", "fell"),
+        ("rose", "falls"),
+        ("rose", "Fell"),
+        ("rose", "climbed"),
         ("$4.2m", "about $4.8m"),
         ("$4.2m", "$4.8m at most"),
         ("$4.2m", "$4.8m $1m"),

@@ -27,6 +27,8 @@ _LINES = 20
 _TITLES = {
     "old-value": "Old values that still stand",
     "direction": "Words that may point the wrong way",
+    "comparison": "Comparisons that may no longer hold",
+    "arithmetic": "Totals and percentages that no longer add up",
     "lost-slot": "New values that will not be slots next time",
     "not-replaced": "Charts and pictures not replaced",
     "not-supplied": "Values not supplied",
@@ -71,7 +73,7 @@ def _add_slots(commands: Commands) -> None:
     add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
     add("--out", metavar="FILE", help="write here, and not to standard output")
     add("--format", choices=_SHEET_FORMATS, help="by default the suffix of --out, or else csv")
-    add("--objects", action="store_true", help="list the tables, charts and pictures instead")
+    add("--objects", action="store_true", help="list the tables, charts, pictures and words of direction instead")
     _add_names(parser)
 
 

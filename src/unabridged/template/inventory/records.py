@@ -28,7 +28,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 def slots(
     file: str | os.PathLike[str] | bytes, *, names: Sequence[str] = (), objects: bool = False
 ) -> list[dict[str, Any]]:
-    """The report's values in document order or, with `objects`, its tables, charts and pictures."""
+    """The report's values in document order or, with `objects`, its tables, charts, pictures and words of direction."""
     report = open_report(file)
     return records_of(report, Inventory(report, names), objects=objects)
 
@@ -78,6 +78,8 @@ def _object_records(report: Report, inventory: Inventory) -> Iterator[dict[str, 
         yield _object(id, inventory.alt_texts.get(chart, ""), _chart_data(report, chart), chart, "chart")
     for id, picture in inventory.pictures.items():
         yield _object(id, inventory.alt_texts.get(picture, ""), None, picture, "picture")
+    for id, word in inventory.words.items():
+        yield {"id": id, "label": word.label, "value": word.value, "anchor": word.anchor._asdict(), "kind": "direction"}
 
 
 def _texts(row: Sequence[Cell]) -> list[list[str]]:

@@ -4,7 +4,7 @@ import datetime
 import difflib
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -12,14 +12,16 @@ from functools import cached_property
 from unabridged.errors import UsageError
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
+from unabridged.template.inventory.directions import former_ids
 from unabridged.template.literals import Scaled
 from unabridged.template.model import ChartData, Element, Report, Table, label_key
 from unabridged.template.refreshing import stacked
 from unabridged.template.refreshing.inferring import Inferred, infer_texts
 from unabridged.template.refreshing.rows import NewRows, formatted_rows
+from unabridged.template.refreshing.wording import Binder, Wording
 from unabridged.template.values import Values
 from unabridged.template.values.mapping import chart_of, scaled_row
-from unabridged.template.values.model import Constant, Picture, Range, Rows, Scalar, SlotRow, Value
+from unabridged.template.values.model import Constant, Picture, Range, Rows, Scalar, Sign, SlotRow, Value
 from unabridged.template.values.sheet import new_value
 
 #: After this many comparisons of ids, the nearest is sought only among its neighbours in sorted order.
@@ -51,6 +53,11 @@ class Plan:
     #: The ids that are marked constant.
     constants: set[str] = field(default_factory=set)
     inferred: Inferred = field(default_factory=Inferred)
+    wording: Wording = field(default_factory=Wording)
+    #: By id, the quantity that was given, before it was rounded to the slot's form.
+    exact: dict[str, Decimal] = field(default_factory=dict)
+    #: The ids whose numbers were given with their signs reversed.
+    negated: set[str] = field(default_factory=set)
 
     @cached_property
     def conventions(self) -> literals.Conventions:
@@ -58,7 +65,12 @@ class Plan:
 
     @cached_property
     def changed(self) -> list[Slot]:
-        return [slot for slot in self.inventory.slots if self.texts.get(slot.id, slot.value) != slot.value]
+        """The slots and bound words that get another text, in the report's order."""
+        found = [s for s in (*self.inventory.slots, *self.wording.words) if self.texts.get(s.id, s.value) != s.value]
+        if self.wording.words:
+            order = {passage: at for at, passage in enumerate(dict.fromkeys(slot.passage for slot in found))}
+            found.sort(key=lambda slot: (order[slot.passage], slot.start))
+        return found
 
     def dropped_by(self, element: Element | None) -> str:
         """The id of the table whose new rows take this element's place, or nothing."""
@@ -82,8 +94,7 @@ class _Planner:
         self._slots = {slot.id: slot for slot in found.slots}
         self._bound: dict[str, tuple[Slot, Scalar]] = {}
         self._objects: dict[str, Element] = {}
-        #: By id, the quantity that was given, before it was rounded to the slot's form.
-        self._exact: dict[str, Decimal] = {}
+        self._signs: dict[str, Sign] = {}
         self._faults: dict[str, str] = {}
         self._comparisons = 0
 
@@ -91,25 +102,47 @@ class _Planner:
         self._faults.update(values.faults)
         self._plan.notes += values.notes
         self._plan.links += values.moves.lines()
-        for id, value in values.given.items():
+        for id, value in self._renamed(values.given):
             try:
                 self._take(id, value)
             except UsageError as error:
                 self._faults.setdefault(id, str(error))
         self._faults.update(self._conflicts())
         self._spread_bound()
+        self._plan.negated = values.negated
+        if not self._faults:
+            self._infer(period)
+            self._bind_words()
         if self._faults:
             raise ValuesError([f"{id}: {fault}" for id, fault in self._faults.items()])
-        self._infer(period)
         if step := self._plan.inferred.step:
             self._plan.notes += values.moves.check(step.old, step.new)
         return self._plan
+
+    def _renamed(self, given: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
+        """The entries, under the ids that their slots have since a bound word's article changed."""
+        is_bound = any(isinstance(value, Sign) for value in given.values())
+        former = former_ids(self._inventory) if is_bound else {}
+        former = {old: new for old, new in former.items() if old not in self._slots}
+        for id, value in given.items():
+            yield former.get(id, id), value.renamed(former) if isinstance(value, Sign) else value
+
+    def _bind_words(self) -> None:
+        if not self._signs:
+            return
+        binder = Binder(self._plan)
+        for id, sign in self._signs.items():
+            try:
+                binder.bind(self._inventory.words[id], sign)
+            except UsageError as error:
+                self._faults[id] = str(error)
+        binder.follow_repeats()
 
     def _infer(self, period: str | None) -> None:
         plan = self._plan
         left = [s for s in self._inventory.slots if s.id not in plan.texts and not plan.dropped_by(s.passage.element)]
         if period is not None or (left and plan.texts):
-            plan.inferred = infer_texts(self._inventory, plan.conventions, plan.texts, self._exact, left, period)
+            plan.inferred = infer_texts(self._inventory, plan.conventions, plan.texts, self._plan.exact, left, period)
             plan.texts |= plan.inferred.texts
 
     def _take(self, id: str, value: Value) -> None:
@@ -125,6 +158,10 @@ class _Planner:
             if not isinstance(value, Picture):
                 raise UsageError('that is the wrong shape for a picture. Give {"picture": FILE}.')
             self._plan.pictures[picture], self._objects[id] = value.data, picture
+        elif id in self._inventory.words:
+            if not isinstance(value, Sign):
+                raise UsageError('that is the wrong shape for a word of direction. Give "sign_of", or "from" and "to".')
+            self._signs[id] = value
         else:
             raise UsageError(f"unknown id. {self._nearest(id)}")
 
@@ -165,7 +202,9 @@ class _Planner:
         if isinstance(value, Decimal):
             literals.check_move(slot.value, slot.shape, value, self._plan.conventions)
             meant = literals.unscaled(slot.value, slot.shape, value, self._plan.conventions)
-            self._exact[slot.id] = value.quantity if meant is None and isinstance(value, Scaled) else meant or value
+            self._plan.exact[slot.id] = (
+                value.quantity if meant is None and isinstance(value, Scaled) else meant or value
+            )
 
     def _take_table(self, id: str, table: Table, value: Value) -> None:
         if not isinstance(value, Rows | Range):
@@ -227,7 +266,7 @@ class _Planner:
 
     @cached_property
     def _ids(self) -> list[str]:
-        return sorted(self._known)
+        return sorted([*self._known, *self._inventory.words])
 
     def _nearest(self, id: str) -> str:
         ids = self._ids

@@ -1,7 +1,6 @@
 """Finds what a refresh may have left out of date: old values, words such as "rose", and slots not supplied."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -13,11 +12,15 @@ from unabridged.errors import UnabridgedError
 from unabridged.template import literals
 from unabridged.template.anchors import Anchor, anchor_of
 from unabridged.template.inventory import Slot
-from unabridged.template.literals import Direction
-from unabridged.template.model import AMOUNTS, DATE_SHAPES, MEASURES, Element, Passage, Report, Shape
+from unabridged.template.inventory.directions import Word
+from unabridged.template.model import DATE_SHAPES, MEASURES, Element, Passage, Report, Shape
+from unabridged.template.refreshing.claims import doubtful_words
 from unabridged.template.refreshing.planning import Plan
+from unabridged.template.refreshing.sums import mismatches
 
-FindingKind = Literal["old-value", "direction", "lost-slot", "not-replaced", "not-supplied", "digits"]
+FindingKind = Literal[
+    "old-value", "direction", "comparison", "arithmetic", "lost-slot", "not-replaced", "not-supplied", "digits"
+]
 
 #: The digits that start a number. How many there are does not change what it is.
 _LEADING = re.compile(r"(?<![\d.,])\d{1,3}(?!\d)")
@@ -33,12 +36,6 @@ _LENGTHS = re.compile(
     r"(?P<quarter>[QT][1-4]|[1-4]Q|quart|trim)|(?P<half>H[12]|[12]H|half|halb|semest)|(?P<year>^(?:[FC]Y)?\W*\d+$)",
     re.IGNORECASE,
 )
-
-_CLAUSE_END = re.compile(r"[;!?。；]|\.\s+(?![a-z\d])| (?:and|but|while|whilst|whereas|although|though|as) ")
-#: What stands between the word and a number that is the size of the change: "rose by about 3%".
-_BY = re.compile(r"\s*(?:\w+ly\s+)?(?:(?:by|of|um|de)\s+)?(?:(?:about|around|almost|nearly|over|some|just|a)\s+)*")
-_BASE = re.compile(r"\b(?:from|than|against|versus|vs\.?|compared (?:with|to)|von)\s+$")
-_LOOK_BACK = 16
 
 
 class Finding(NamedTuple):
@@ -74,13 +71,23 @@ def findings(report: Report, plan: Plan, names: Sequence[str]) -> list[Finding]:
     found = list(_stale_values(report, plan, left, names))
     touched = {slot.passage for slot in plan.changed}
     lost: list[Finding] = []
+    found += (_at_slot("direction", word, why) for word, why in plan.wording.doubts.items())
+    compared: list[Finding] = []
+    bound: dict[Passage, set[int]] = {}
+    for word in plan.wording.words:
+        bound.setdefault(word.passage, set()).add(word.start)
     for passage, group in groupby(plan.inventory.slots, lambda slot: slot.passage):
         if passage in touched:
             slots = list(group)
-            found += _wrong_directions(slots, plan)
+            for is_direction, doubt in doubtful_words(slots, plan, bound.get(passage, set())):
+                if is_direction:
+                    found.append(_at_slot("direction", *doubt))
+                else:
+                    compared.append(_at_slot("comparison", *doubt))
             lost += _lost_slots(slots, plan, names)
     unsupplied = (_at_slot("not-supplied", slot, f"not supplied, so {slot.value!r} stays") for slot in left)
-    return [*found, *lost, *_not_replaced(plan), *unsupplied]
+    sums = (Finding("arithmetic", id, place, message, at) for id, at, place, message in mismatches(plan))
+    return [*found, *compared, *sums, *lost, *_not_replaced(plan), *unsupplied]
 
 
 def _not_replaced(plan: Plan) -> Iterator[Finding]:
@@ -154,7 +161,8 @@ class _OldValues:
 
     def __init__(self, plan: Plan, names: Sequence[str]) -> None:
         self._plan, self._names = plan, names
-        self._by_text = {slot.value: slot for slot in reversed([*plan.changed, *_dropped(plan)]) if slot.value.strip()}
+        olds = [slot for slot in (*plan.changed, *_dropped(plan)) if slot.value.strip() and not isinstance(slot, Word)]
+        self._by_text = {slot.value: slot for slot in reversed(olds)}
         self.slots = list(self._by_text.values())
 
     @cached_property
@@ -254,85 +262,3 @@ def _dropped(plan: Plan) -> list[Slot]:
 def _message(text: str, old: Slot) -> str:
     original = "" if text == old.value else f" ({old.value!r})"
     return f"{text!r} still stands, and is the old value of {old.id}{original}"
-
-
-class _ChangedAmount(NamedTuple):
-    slot: Slot
-    text: str
-    old: Decimal
-    new: Decimal
-
-
-def _wrong_directions(slots: Sequence[Slot], plan: Plan) -> Iterator[Finding]:
-    """Words such as "rose" in one passage whose number went the other way.
-
-    A number goes with the last such word before it in its clause, or else with the next.
-    """
-    text = slots[0].passage.text
-    if not (slots := [slot for slot in slots if slot.shape in AMOUNTS]):
-        return
-    # Only the sentences from the first amount to the last are searched.
-    first = text.rfind(". ", 0, max(slots[0].start - _LOOK_BACK, 0)) + 1
-    last = closing.start() if (closing := _CLAUSE_END.search(text, slots[-1].end)) else len(text)
-    words = [
-        Direction(first + start, first + end, sign) for start, end, sign in literals.direction_words(text[first:last])
-    ]
-    if not words:
-        return
-    ends = [found.start() for found in _CLAUSE_END.finditer(text, first, last)]
-    starts = [word.start for word in words]
-
-    def word_of(slot: Slot) -> Direction | None:
-        clause, after = bisect_right(ends, slot.start), bisect_right(starts, slot.start)
-        near = [word for word in words[max(after - 1, 0) : after + 1] if bisect_right(ends, word.start) == clause]
-        return next((word for word in near if word.start == slot.end + 1), near[0] if near else None)
-
-    for word, group in groupby(slots, word_of):
-        if word:
-            found = _contradictions(word, text, [amount for slot in group if (amount := _amount(slot, plan))])
-            yield from (one for one in found if isinstance(one.at, Slot) and _is_comparable(one.at, plan))
-
-
-def _is_comparable(slot: Slot, plan: Plan) -> bool:
-    """Whether the old and new texts are the same kind of amount. The 5 in "R&D <5" is no fall from $4.2m."""
-    texts = slot.value, plan.texts.get(slot.id, slot.value)
-    old, new = ({literal.shape for literal in literals.find(text, ())} & MEASURES for text in texts)
-    return old == new
-
-
-def _amount(slot: Slot, plan: Plan) -> _ChangedAmount | None:
-    text = plan.texts.get(slot.id, slot.value)
-    old = literals.quantity(slot.value, slot.shape, plan.conventions)
-    new = literals.quantity(text, slot.shape, plan.conventions)
-    return _ChangedAmount(slot, text, old, new) if isinstance(old, Decimal) and isinstance(new, Decimal) else None
-
-
-def _contradictions(word: Direction, text: str, amounts: Sequence[_ChangedAmount]) -> Iterator[Finding]:
-    """The findings for one word such as "rose". An amount is a new level, the base it is compared with, or a change."""
-    said = repr(text[word.start : word.end])
-    sizes, bases, levels = [], [], []
-    for amount in amounts:
-        start, end = amount.slot.start, amount.slot.end
-        if _BASE.search(text, max(start - _LOOK_BACK, 0), start):
-            bases.append(amount)
-        elif end + 1 == word.start or (word.end <= start and _BY.fullmatch(text, word.end, start)):
-            sizes.append(amount)
-        else:
-            levels.append(amount)
-    is_settled = False
-    for level in levels:
-        base = bases[0] if bases and level is levels[0] and bases[0].slot.shape is level.slot.shape else None
-        if level.new == level.old and (base is None or base.new == base.old):
-            continue
-        is_settled = True
-        before, shown = (base.new, base.text) if base else (level.old, level.slot.value)
-        if (level.new - before) * word.sign <= 0:
-            moved = "fell" if level.new < before else "rose" if level.new > before else "went"
-            message = f"{said} stands beside a number that {moved} from {shown} to {level.text}"
-            yield _at_slot("direction", level.slot, message)
-    for size in sizes:
-        went = f"{said} stands beside a change that went from {size.slot.value} to {size.text}"
-        if size.new * size.old <= 0 and size.new != size.old and size.old:
-            yield _at_slot("direction", size.slot, f"{went}, which no longer has the same sign")
-        elif not is_settled and (size.new - size.old) * word.sign < 0:
-            yield _at_slot("direction", size.slot, f"{went}; that is its size, so check that its direction is the same")

@@ -12,9 +12,10 @@ from typing import Any
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.limits import Limits
 from unabridged.template.literals import Scaled
+from unabridged.template.literals.opposites import PAIRS
 from unabridged.template.model import ChartData, Series
 from unabridged.template.values import links
-from unabridged.template.values.model import Constant, Picture, Range, Rows, Scalar, Scale, SlotRow, Value, Values
+from unabridged.template.values.model import Constant, Picture, Range, Rows, Scalar, Scale, Sign, SlotRow, Value, Values
 from unabridged.template.values.workbooks import ValuesFolder
 
 #: No report prints a number with more digits than this before or after its point.
@@ -52,6 +53,8 @@ def read(parsed: object, folder: Path, workbook: Path | None = None) -> Values:
                     continue
                 value = _value(given, files)
                 values.add(id, SlotRow(value) if is_list and isinstance(value, str) else value)
+                if isinstance(given, Mapping) and given.get("sign") == -1:
+                    values.negated.add(id)
             except UnabridgedError as error:
                 values.faults[id] = str(error)
         if workbook:
@@ -95,6 +98,8 @@ def _value(given: object, files: ValuesFolder) -> Value:
         return _plain(given)
     if any(value != given[key] for key, value in getattr(given, "pairs", ())):
         raise UsageError("a key is given twice, with different values. Keep one.")
+    if set(given) - {"words"} in ({"sign_of"}, {"from", "to"}, {"to"}):
+        return _sign(given, files)
     if "scale" in given:
         rest = {key: value for key, value in given.items() if key != "scale"}
         return _scaled(_value(rest, files), given["scale"])
@@ -137,6 +142,23 @@ def _cell(given: Mapping[str, object], files: ValuesFolder) -> Value:
     _text(given, "cell")
     sheet, row, column = links.find_cell(files.workbook(given.get("workbook")), given, files.moves)
     return sheet.value(row, column)
+
+
+def _sign(given: Mapping[str, object], files: ValuesFolder) -> Sign:
+    def operand(key: str) -> str | Decimal:
+        value = _value(given[key], files)
+        if isinstance(value, Decimal) or (isinstance(value, str) and isinstance(given[key], str)):
+            return value
+        raise UsageError(f'"{key}" has no sign. Give a slot\'s id, a number or a cell that holds one.')
+
+    words = tuple(str(word).lower() for word in _list(given.get("words", ()), '"words"'))
+    if (pair := next((pair for pair in PAIRS if pair == words), None)) is None and words:
+        raise UsageError('"words" is no known pair. Give a rise and then its fall, such as ["growth", "decline"].')
+    if "sign_of" in given:
+        return Sign(operand("sign_of"), True, None, pair)
+    if "from" not in given and not isinstance(given["to"], str):
+        raise UsageError('"to" alone takes a slot\'s id, to compare with its old value. Add "from".')
+    return Sign(operand("to"), False, operand("from") if "from" in given else None, pair)
 
 
 def _factors(scales: Sequence[object]) -> list[Decimal | None]:

@@ -51,7 +51,22 @@ class Constant:
     """The mark of a value that stays as it is, from one report to the next."""
 
 
-Value = Constant | Scalar | SlotRow | Rows | Range | ChartData | Picture
+class Sign(NamedTuple):
+    """What a word of direction follows. A string is a slot's id."""
+
+    value: str | Decimal
+    #: Whether `value` is itself a change. If not, it is compared with `base`, or else with the slot's old value.
+    is_change: bool
+    base: str | Decimal | None = None
+    #: The words for a rise and for a fall, if they are not the usual pair.
+    words: tuple[str, str] | None = None
+
+    def renamed(self, ids: dict[str, str]) -> "Sign":
+        value = ids.get(self.value, self.value) if isinstance(self.value, str) else self.value
+        return self._replace(value=value, base=ids.get(self.base, self.base) if isinstance(self.base, str) else self.base)
+
+
+Value = Sign | Constant | Scalar | SlotRow | Rows | Range | ChartData | Picture
 
 
 @dataclass(slots=True)
@@ -64,6 +79,8 @@ class Values:
     #: The values file, and those that it points at.
     files: set[Path] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
+    #: The ids whose entries have `"sign": -1`.
+    negated: set[str] = field(default_factory=set)
     #: How links moved from the cells that they were made for.
     moves: Moves = field(default_factory=Moves)
 

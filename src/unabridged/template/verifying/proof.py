@@ -1,13 +1,15 @@
 """The state and result of a comparison. Each check allows some bytes to differ, and all others must be equal."""
 
 import re
+from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from unabridged.template.anchors import anchor_of
 from unabridged.template.inventory import Inventory, Slot
+from unabridged.template.inventory.directions import with_articles
 from unabridged.template.model import Element, Passage, Report, shared_start
 
 _CONTEXT = 60  # characters on either side of a difference
@@ -15,9 +17,9 @@ _CONTEXT = 60  # characters on either side of a difference
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """A permitted change: to a slot, a table's rows, a chart or a picture."""
+    """A permitted change: to a slot, a word of direction, a table's rows, a chart or a picture."""
 
-    kind: str  # "slot", "rows", "chart" or "picture"
+    kind: str  # "slot", "word", "rows", "chart" or "picture"
     id: str
     old: str
     new: str
@@ -62,12 +64,19 @@ class ComparedFile:
         for passage in report.passages:
             self.passages.setdefault(passage.element, []).append(passage)
         self.take_slots(self.inventory.slots)
+        self.slot_ids = {slot.id for slot in self.inventory.slots}
         self._allowed: dict[str, list[tuple[int, int]]] = defaultdict(list)
 
     def take_slots(self, slots: Sequence[Slot]) -> None:
         self.slots: dict[Passage, list[Slot]] = defaultdict(list)
         for slot in slots:
             self.slots[slot.passage].append(slot)
+
+    def add_words(self, ids: Container[str] | None) -> None:
+        """Count these words of direction and their articles among the slots, or all of them."""
+        words = [word for word in with_articles(self.inventory.words) if ids is None or word.id in ids]
+        for word in words:
+            insort(self.slots[word.passage], word, key=lambda slot: slot.start)
 
     def allow(self, part: str, start: int, end: int) -> None:
         self._allowed[part].append((start, end))

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from unabridged.template import literals
 from unabridged.template.inventory import Slot
+from unabridged.template.inventory.directions import Word
+from unabridged.template.literals.opposites import are_opposites, article_before
+from unabridged.template.literals.vocabulary import in_case_of
 from unabridged.template.model import Element, Passage, Piece, Shape
 from unabridged.template.verifying.proof import Change, Proof
 
@@ -38,6 +41,9 @@ class _Hole(NamedTuple):
 
 def compare(proof: Proof, wanted: Mapping[str, str] | None) -> None:
     """Compare all paired passages. `wanted` has the text for each slot that is to change; without it, any slot may."""
+    # Without values any word of direction may have turned, and with them only those that they bind.
+    for side in (proof.old, proof.new) if wanted is None or wanted.keys() - proof.old.slot_ids else ():
+        side.add_words(None if wanted is None or side is proof.new else wanted)
     for element, olds in proof.old.passages.items():
         if match := proof.pairs.get(element):
             news = proof.new.passages.get(match) or [Passage(match, "", "", ())]
@@ -86,6 +92,11 @@ class _PassagePair:
             if wanted is not None and after != text:
                 problem = f"should be {text!r}" if id in wanted else "changed, which the values do not name"
                 proof.differ(hole.slot.anchor.value, f"{id} {problem}", before, after)
+            elif wanted is None and after != before and isinstance(hole.slot, Word) and not self._is_turned(hole, span):
+                self._fail("the frozen text changed")
+                return
+            elif after != before and isinstance(hole.slot, Word):
+                proof.changes.append(Change("word", id, before, after))
             elif wanted is None and after != before and not self._is_value(hole.slot, span):
                 hint = ". If that is a new name, list it too" if hole.slot.shape is Shape.NAME else ""
                 self._fail(f"{after!r} stands in the place of {before!r}, and is not one value{hint}")
@@ -158,6 +169,16 @@ class _PassagePair:
             if (start := self._new.text.find(hole.after, start + 1)) < 0:
                 break
         return start
+
+    def _is_turned(self, hole: _Hole, span: _Span) -> bool:
+        """Whether a word became its opposite in the same case, or an article the one that its new neighbour needs."""
+        before, after = hole.slot.value, self._new.text[slice(*span)]
+        if before.lower() not in ("a", "an"):
+            return are_opposites(before, after) and after == in_case_of(before, after.lower())
+        old, new = (
+            "".join(text.split(maxsplit=1)[:1]) for text in (self._old.text[hole.end :], self._new.text[span[1] :])
+        )
+        return old != new and after == article_before(new, before)
 
     def _is_value(self, slot: Slot, span: _Span) -> bool:
         if slot.bound or self._found.get(span[0]) == span[1]:
