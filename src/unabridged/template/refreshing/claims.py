@@ -139,7 +139,7 @@ def _comparisons(lower: str, slots: Sequence[Slot], plan: Plan, judged: set[int]
         own = sentences.get(at, [])
         # A sentence without numbers, such as "Output doubled.", speaks of those in its paragraph.
         changed = next((one for one in own if one.new != one.old), None) if own else first_changed
-        is_record, kinds = bool(_EVER.search(lower, ends[at - 1], ends[at])), set()
+        is_record, kinds = bool(_EVER.search(lower, ends[at - 1], ends[at])), set[str | None]()
         for claim in group if changed else ():
             kind = claim.lastgroup
             if claim[0] == "record" and kinds & {"most", "least"}:  # "the lowest on record" is one claim

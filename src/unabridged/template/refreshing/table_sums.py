@@ -197,7 +197,7 @@ class TableSums:
             ways += [(figures.total, _subtotals), (figures.total, _all_above), (figures.difference, _last_two)]
         if is_labelled:
             ways += [(figures.total, below)]
-        rules = {}
+        rules: dict[int, tuple[int, Formula, _Parts]] = {}
         for formula, parts in ways:
             rows, digits, fits = parts(row, totals), 0.0, []
             for column in old.columns if len(rows) > (not is_labelled) else ():

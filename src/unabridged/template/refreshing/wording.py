@@ -3,20 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from unabridged.errors import UsageError
 from unabridged.template import literals
-from unabridged.template.inventory import Slot
+from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.directions import Word, movements, slots_by_passage
 from unabridged.template.literals.amounts import only_amount
 from unabridged.template.literals.opposites import PAIR_OF, article_before, sign_of
 from unabridged.template.literals.vocabulary import in_case_of
-from unabridged.template.model import Passage
+from unabridged.template.model import Element, Passage
+from unabridged.template.refreshing.inferring import Inferred
 from unabridged.template.values.model import Sign
 
-if TYPE_CHECKING:
-    from unabridged.template.refreshing.planning import Plan
 
 
 @dataclass(slots=True)
@@ -31,10 +30,25 @@ class Wording:
     signs: dict[Slot, int] = field(default_factory=dict)
 
 
+class _Plan(Protocol):
+    """The parts of a plan that binding reads and adds to."""
+
+    inventory: Inventory
+    texts: dict[str, str]
+    constants: set[str]
+    inferred: Inferred
+    wording: Wording
+
+    @property
+    def conventions(self) -> literals.Conventions: ...
+
+    def dropped_by(self, element: Element | None) -> str: ...
+
+
 class Binder:
     """Adds bound words to a plan whose slots are settled."""
 
-    def __init__(self, plan: "Plan") -> None:
+    def __init__(self, plan: _Plan) -> None:
         self._plan, self._signed = plan, dict(plan.texts)
         self._slots = {slot.id: slot for slot in plan.inventory.slots}
         self._in_passage = slots_by_passage(plan.inventory)

@@ -23,6 +23,9 @@ __all__ = ["Verdict", "verify"]
 #: A word processor rewrites these at every save, with times, counts and the ids of its sessions.
 _BOOKKEEPING = ("docProps/core.xml", "docProps/app.xml", "word/settings.xml")
 
+#: What `refresh --tracked` writes.
+_TRACKED = (b':author="unabridged"', b"</del><ins>", b"data-tracked=")
+
 _FIGURES = re.compile(r"[\d.,]+")
 
 
@@ -40,6 +43,9 @@ def verify(
     if before.format != after.format:
         return Verdict([], [Difference("file", "the format changed", before.format, after.format)])
     before, after = _in_utf8(before, after)
+    if _tracked_changes(after) > _tracked_changes(before):
+        problem = "it has tracked changes. Accept them first, or verify a refresh made without --tracked"
+        return Verdict([], [Difference("file", problem)])
     proof = Proof(before, after, names)
     is_named = any(given is not None for given in (values, workbook, period))
     wanted = plan(before, load(values, workbook), names, period) if is_named else None
@@ -53,6 +59,12 @@ def verify(
     proof.compare_the_rest()
     rewritten = sum(proof.old.parts.get(part) != proof.new.parts.get(part) for part in _BOOKKEEPING)
     return Verdict(proof.changes, proof.differences, saved_again=rewritten > 1 and bool(proof.differences))
+
+
+def _tracked_changes(report: Report) -> int:
+    parts = report.parts()
+    stories = {passage.element.part for passage in report.passages}
+    return sum(parts[part].count(mark) for part in stories for mark in _TRACKED)
 
 
 def _allow_sources(proof: Proof) -> None:
