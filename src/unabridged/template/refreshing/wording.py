@@ -17,7 +17,6 @@ from unabridged.template.refreshing.inferring import Inferred
 from unabridged.template.values.model import Sign
 
 
-
 @dataclass(slots=True)
 class Wording:
     """What a refresh settled about words of direction."""

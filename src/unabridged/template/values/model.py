@@ -63,7 +63,9 @@ class Sign(NamedTuple):
 
     def renamed(self, ids: dict[str, str]) -> "Sign":
         value = ids.get(self.value, self.value) if isinstance(self.value, str) else self.value
-        return self._replace(value=value, base=ids.get(self.base, self.base) if isinstance(self.base, str) else self.base)
+        return self._replace(
+            value=value, base=ids.get(self.base, self.base) if isinstance(self.base, str) else self.base
+        )
 
 
 Value = Sign | Constant | Scalar | SlotRow | Rows | Range | ChartData | Picture
