@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, zip_longest
-from typing import TYPE_CHECKING
 
 from unabridged.template.anchors import Anchor, anchor_of
 from unabridged.template.inventory import tables
@@ -15,9 +14,6 @@ from unabridged.template.inventory.naming import Ids, brief, digest, excerpt, ke
 from unabridged.template.inventory.spans import ValueSpan, frozen_between, loose_spans, revised_spans, value_spans
 from unabridged.template.inventory.tables import TableLayout
 from unabridged.template.model import Element, Kind, Passage, Report, Shape, Table
-
-if TYPE_CHECKING:
-    from unabridged.template.inventory.directions import Word
 
 _TITLE_WORDS = 3
 #: How much of the text on each side of a value is handed to `near_keys`, in characters.
@@ -143,13 +139,6 @@ class Inventory:
     @cached_property
     def pictures(self) -> dict[str, Element]:
         return self._drawings(Kind.PICTURE)
-
-    @cached_property
-    def words(self) -> "dict[str, Word]":
-        """The words of direction that can be bound to a sign."""
-        from unabridged.template.inventory.directions import direction_words
-
-        return direction_words(self, self._report.passages)
 
     @cached_property
     def alt_texts(self) -> dict[Element, str]:

@@ -14,7 +14,7 @@ from unabridged.template.inventory.naming import Ids, digest, keywords, near_key
 from unabridged.template.inventory.spans import ValueSpan, frozen_between
 from unabridged.template.literals import Direction
 from unabridged.template.literals.opposites import PAIR_OF
-from unabridged.template.model import AMOUNTS, Passage, Shape
+from unabridged.template.model import AMOUNTS, Passage, Report, Shape
 
 _CLAUSE_END = re.compile(r"[;!?。；]|\.\s+(?![a-z\d])|\s(?:and|but|while|whilst|whereas|although|though|as)\s")
 _ROUGHLY = r"(?:(?:about|around|almost|nearly|over|some|just|a|approximately|roughly)\s+)*"
@@ -95,10 +95,10 @@ def slots_by_passage(inventory: Inventory) -> dict[Passage, list[Slot]]:
     return {passage: list(slots) for passage, slots in groupby(inventory.slots, lambda slot: slot.passage)}
 
 
-def direction_words(inventory: Inventory, passages: Sequence[Passage]) -> dict[str, Word]:
+def named_words(report: Report, inventory: Inventory) -> dict[str, Word]:
     """The words that have an opposite, by id. An id comes from the words nearby, and so outlasts a change of sign."""
     slots = slots_by_passage(inventory)
-    found = [(p, words) for p in passages if (words := list(_words_in(p, slots.get(p, ()), inventory)))]
+    found = [(p, words) for p in report.passages if (words := list(_words_in(p, slots.get(p, ()), inventory)))]
     keyed = [(words, *_keys(passage, words, slots.get(passage, ()))) for passage, words in found]
     uses, ids = Counter(key for _, keys, _ in keyed for key in set(keys)), Ids()
     for words, keys, frozen in keyed:
@@ -160,13 +160,13 @@ def _keys(passage: Passage, words: Sequence[Word], slots: Sequence[Slot]) -> tup
     return [f"direction.{story}{key or fallback}" for key in near_keys(frozen)], " ".join(frozen)
 
 
-def former_ids(inventory: Inventory) -> dict[str, str]:
+def former_ids(inventory: Inventory, words: Mapping[str, Word]) -> dict[str, str]:
     """By the id that it had before "An increase" became "A decrease" or the reverse, a slot's present id.
 
     "A" goes into ids and "An" does not.
     """
     slots, former = slots_by_passage(inventory), {}
-    for article in (word.article for word in inventory.words.values()):
+    for article in (word.article for word in words.values()):
         if article is None or not (own := slots.get(article.passage)):
             continue
         text, other = article.passage.text, article.value[0] + "n" * (len(article.value) == 1)

@@ -13,6 +13,7 @@ from unabridged.errors import DamagedError, UsageError
 from unabridged.template import stacks
 from unabridged.template.anchors import anchor_of
 from unabridged.template.inventory import Inventory, Slot
+from unabridged.template.inventory.directions import named_words
 from unabridged.template.inventory.tables import text_of
 from unabridged.template.model import Cell, Element, Report
 from unabridged.template.opening import open_report
@@ -78,7 +79,7 @@ def _object_records(report: Report, inventory: Inventory) -> Iterator[dict[str, 
         yield _object(id, inventory.alt_texts.get(chart, ""), _chart_data(report, chart), chart, "chart")
     for id, picture in inventory.pictures.items():
         yield _object(id, inventory.alt_texts.get(picture, ""), None, picture, "picture")
-    for id, word in inventory.words.items():
+    for id, word in named_words(report, inventory).items():
         yield {"id": id, "label": word.label, "value": word.value, "anchor": word.anchor._asdict(), "kind": "direction"}
 
 

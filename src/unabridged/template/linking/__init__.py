@@ -15,6 +15,7 @@ from unabridged.errors import UsageError
 from unabridged.source import Input
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
+from unabridged.template.inventory.directions import named_words
 from unabridged.template.linking.cells import CellIndex
 from unabridged.template.linking.contexts import Contexts
 from unabridged.template.linking.directions import direction_entries
@@ -107,7 +108,7 @@ def _link(report: Report, inventory: Inventory, book: Workbook, name: str) -> Li
     found, fed = _objects(report, inventory, index, conventions)
     left = [value for value in values if value.slot.id not in fed]
     found |= entries.of(left)
-    found |= direction_entries(inventory, found, conventions)
+    found |= direction_entries(report, inventory, found, conventions)
     slots = {value.slot.id: value.slot for value in left}
     ordered = {id: found[id] for id in _in_order(report, inventory) if id in found} | found
     unlinked = [_unlinked(id, entry, slots.get(id)) for id, entry in ordered.items() if "unlinked" in entry]
@@ -124,7 +125,7 @@ def _in_order(report: Report, inventory: Inventory) -> Iterator[str]:
     """The ids of the slots, tables and charts, in the report's order."""
     parts = {part: at for at, part in enumerate(dict.fromkeys(passage.element.part for passage in report.passages))}
     elements = {id: table.element for id, table in inventory.tables.items()} | inventory.charts
-    elements |= {slot.id: slot.passage.element for slot in (*inventory.slots, *inventory.words.values())}
+    elements |= {slot.id: slot.passage.element for slot in (*inventory.slots, *named_words(report, inventory).values())}
     return iter(sorted(elements, key=lambda id: (parts.get(elements[id].part, 0), elements[id].start)))
 
 

@@ -6,17 +6,18 @@ from typing import Any
 
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
-from unabridged.template.inventory.directions import Movement, movements, slots_by_passage
+from unabridged.template.inventory.directions import Movement, movements, named_words, slots_by_passage
 from unabridged.template.literals.opposites import PAIR_OF
+from unabridged.template.model import Report
 
 _Entry = dict[str, Any]
 
 
 def direction_entries(
-    inventory: Inventory, entries: Mapping[str, _Entry], conventions: literals.Conventions
+    report: Report, inventory: Inventory, entries: Mapping[str, _Entry], conventions: literals.Conventions
 ) -> dict[str, _Entry]:
     """The entries of the words that are sure, and those of their sizes, which now take their cells' own signs."""
-    words = {(word.passage, word.start): word for word in inventory.words.values()}
+    words = {(word.passage, word.start): word for word in named_words(report, inventory).values()}
     cells = {id: entry for id, entry in entries.items() if "cell" in entry and "unlinked" not in entry}
     found: dict[str, _Entry] = {}
     for passage, slots in slots_by_passage(inventory).items():

@@ -12,7 +12,7 @@ from functools import cached_property
 from unabridged.errors import UsageError
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
-from unabridged.template.inventory.directions import former_ids
+from unabridged.template.inventory.directions import Word, former_ids, named_words
 from unabridged.template.literals import Scaled
 from unabridged.template.model import ChartData, Element, Report, Table, label_key
 from unabridged.template.refreshing import stacked
@@ -122,7 +122,7 @@ class _Planner:
     def _renamed(self, given: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
         """The entries, under the ids that their slots have since a bound word's article changed."""
         is_bound = any(isinstance(value, Sign) for value in given.values())
-        former = former_ids(self._inventory) if is_bound else {}
+        former = former_ids(self._inventory, self._words) if is_bound else {}
         former = {old: new for old, new in former.items() if old not in self._slots}
         for id, value in given.items():
             yield former.get(id, id), value.renamed(former) if isinstance(value, Sign) else value
@@ -133,7 +133,7 @@ class _Planner:
         binder = Binder(self._plan)
         for id, sign in self._signs.items():
             try:
-                binder.bind(self._inventory.words[id], sign)
+                binder.bind(self._words[id], sign)
             except UsageError as error:
                 self._faults[id] = str(error)
         binder.follow_repeats()
@@ -158,7 +158,7 @@ class _Planner:
             if not isinstance(value, Picture):
                 raise UsageError('that is the wrong shape for a picture. Give {"picture": FILE}.')
             self._plan.pictures[picture], self._objects[id] = value.data, picture
-        elif id in self._inventory.words:
+        elif id in self._words:
             if not isinstance(value, Sign):
                 raise UsageError('that is the wrong shape for a word of direction. Give "sign_of", or "from" and "to".')
             self._signs[id] = value
@@ -261,12 +261,16 @@ class _Planner:
         return slots
 
     @cached_property
+    def _words(self) -> dict[str, Word]:
+        return named_words(self._report, self._inventory)
+
+    @cached_property
     def _known(self) -> set[str]:
         return {*self._slots, *self._inventory.tables, *self._inventory.charts, *self._inventory.pictures}
 
     @cached_property
     def _ids(self) -> list[str]:
-        return sorted([*self._known, *self._inventory.words])
+        return sorted([*self._known, *self._words])
 
     def _nearest(self, id: str) -> str:
         ids = self._ids

@@ -9,7 +9,7 @@ from typing import Any
 
 from unabridged.template.anchors import anchor_of
 from unabridged.template.inventory import Inventory, Slot
-from unabridged.template.inventory.directions import with_articles
+from unabridged.template.inventory.directions import named_words, with_articles
 from unabridged.template.model import Element, Passage, Report, shared_start
 
 _CONTEXT = 60  # characters on either side of a difference
@@ -74,7 +74,9 @@ class ComparedFile:
 
     def add_words(self, ids: Container[str] | None) -> None:
         """Count these words of direction and their articles among the slots, or all of them."""
-        words = [word for word in with_articles(self.inventory.words) if ids is None or word.id in ids]
+        words = [
+            word for word in with_articles(named_words(self.report, self.inventory)) if ids is None or word.id in ids
+        ]
         for word in words:
             insort(self.slots[word.passage], word, key=lambda slot: slot.start)
 
