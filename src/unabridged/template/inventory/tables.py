@@ -58,6 +58,10 @@ def layout_of(table: Table, spans: Spans) -> TableLayout:
     return TableLayout(first, next((row for row in closing if _SUBTOTAL.match(_lead(rows[row], spans))), len(rows) - 1))
 
 
+def is_total(label: str) -> bool:
+    return _TOTAL.match(label[:100]) is not None
+
+
 def _lead(row: Sequence[Cell], spans: Spans) -> str:
     return next((text for cell in row if (text := frozen_of(cell, spans).strip())), "")[:100]
 

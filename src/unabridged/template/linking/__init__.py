@@ -17,11 +17,13 @@ from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.directions import named_words
 from unabridged.template.linking.cells import CellIndex
+from unabridged.template.linking.charts import link_charts
 from unabridged.template.linking.contexts import Contexts
 from unabridged.template.linking.directions import direction_entries
 from unabridged.template.linking.entries import Entries, Entry
 from unabridged.template.linking.figures import figure_of
 from unabridged.template.linking.matching import Matcher, Sought
+from unabridged.template.linking.tables import link_tables
 from unabridged.template.linking.wording import LabelReader
 from unabridged.template.model import Report
 from unabridged.template.opening import open_report
@@ -105,7 +107,9 @@ def _link(report: Report, inventory: Inventory, book: Workbook, name: str) -> Li
     matcher = Matcher(index, values)
     entries = Entries(index, matcher, conventions, name)
     matcher.match(entries.cells_holding)
-    found, fed = _objects(report, inventory, index, conventions)
+    found, fed = link_tables(inventory, index, labels, conventions)
+    found |= link_charts(report, inventory, index, labels, conventions)
+    found = {id: {"workbook": name} | one if name and "unlinked" not in one else one for id, one in found.items()}
     left = [value for value in values if value.slot.id not in fed]
     found |= entries.of(left)
     found |= direction_entries(report, inventory, found, conventions)
@@ -113,12 +117,6 @@ def _link(report: Report, inventory: Inventory, book: Workbook, name: str) -> Li
     ordered = {id: found[id] for id in _in_order(report, inventory) if id in found} | found
     unlinked = [_unlinked(id, entry, slots.get(id)) for id, entry in ordered.items() if "unlinked" in entry]
     return Linked(ordered, unlinked, [id for id, slot in slots.items() if id not in found and not slot.bound], [])
-
-
-def _objects(
-    report: Report, inventory: Inventory, index: CellIndex, conventions: literals.Conventions
-) -> tuple[dict[str, Entry], set[str]]:
-    return {}, set()
 
 
 def _in_order(report: Report, inventory: Inventory) -> Iterator[str]:

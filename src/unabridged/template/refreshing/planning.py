@@ -2,9 +2,8 @@
 
 import datetime
 import difflib
-import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -14,14 +13,28 @@ from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.directions import Word, former_ids, named_words
 from unabridged.template.literals import Scaled
-from unabridged.template.model import ChartData, Element, Report, Table, label_key
+from unabridged.template.model import ChartData, Element, Report, Table
 from unabridged.template.refreshing import stacked
+from unabridged.template.refreshing.grids import FigureGrid
 from unabridged.template.refreshing.inferring import Inferred, infer_texts
-from unabridged.template.refreshing.rows import NewRows, formatted_rows
+from unabridged.template.refreshing.linked import linked_chart
+from unabridged.template.refreshing.linked_tables import linked_table
+from unabridged.template.refreshing.ranges import chart_from, rows_from
+from unabridged.template.refreshing.rows import NewRows, formatted_rows, without_ends
 from unabridged.template.refreshing.wording import Binder, Wording
 from unabridged.template.values import Values
-from unabridged.template.values.mapping import chart_of, scaled_row
-from unabridged.template.values.model import Constant, Picture, Range, Rows, Scalar, Sign, SlotRow, Value
+from unabridged.template.values.model import (
+    Constant,
+    LinkedRange,
+    Picture,
+    Pieces,
+    Range,
+    Rows,
+    Scalar,
+    Sign,
+    SlotRow,
+    Value,
+)
 from unabridged.template.values.sheet import new_value
 
 #: After this many comparisons of ids, the nearest is sought only among its neighbours in sorted order.
@@ -97,6 +110,9 @@ class _Planner:
         self._signs: dict[str, Sign] = {}
         self._faults: dict[str, str] = {}
         self._comparisons = 0
+        self._linked: dict[str, tuple[Table, LinkedRange]] = {}
+        #: The slots of a header or a total that a table's rows have values for, each after the table's id.
+        self._ends: list[tuple[str, Slot, Scalar]] = []
 
     def plan(self, values: Values, period: str | None) -> Plan:
         self._faults.update(values.faults)
@@ -107,6 +123,7 @@ class _Planner:
                 self._take(id, value)
             except UsageError as error:
                 self._faults.setdefault(id, str(error))
+        self._fill_tables()
         self._faults.update(self._conflicts())
         self._spread_bound()
         self._plan.negated = values.negated
@@ -207,14 +224,18 @@ class _Planner:
             )
 
     def _take_table(self, id: str, table: Table, value: Value) -> None:
-        if not isinstance(value, Rows | Range):
+        if isinstance(value, LinkedRange):
+            self._linked[id] = table, value
+            return
+        if not isinstance(value, Rows | Range | Pieces):
             raise UsageError('that is the wrong shape for a table. Give "rows", or a "workbook" and a "range".')
-        if isinstance(value, Range) and value.empty_corner:
-            raise UsageError(f"{value.empty_corner} is empty. Fill it, or name other cells.")
         layout = self._inventory.layouts[table]
         self._objects[id] = table.element
         self._plan.dropped.update((cell.element, id) for row in table.rows[layout.first : layout.last] for cell in row)
-        rows = [scaled_row(row, value.scale) for row in value.rows] if isinstance(value, Range) else value.rows
+        rows = value.rows if isinstance(value, Rows) else rows_from(value)
+        rows, ends, notes = without_ends(table, layout, rows, self._in_passage)
+        self._ends += [(id, *pair) for pair in ends]
+        self._plan.notes += [f"{id}: {note}" for note in notes]
         if stacked.is_by_line(table, layout, rows):
             lines, body, slots = stacked.unstacked(table, layout, self._in_passage)
             new, notes = formatted_rows(lines, body, rows, slots, self._plan.conventions)
@@ -225,10 +246,40 @@ class _Planner:
         for note in notes:
             self._note(id, note)
 
+    def _fill_tables(self) -> None:
+        """Fill the cells that ranges feed. That comes last, because a cell's own entry holds over a range."""
+        for id, slot, value in self._ends:
+            try:
+                if slot.id not in self._plan.texts:
+                    self._take_slot(slot, value)
+            except UsageError as error:
+                self._faults.setdefault(id, f"{slot.id}: {error}")
+        for id, (table, linked) in self._linked.items():
+            try:
+                self._take_linked(id, table, linked)
+            except UsageError as error:
+                self._faults.setdefault(id, str(error))
+
+    def _take_linked(self, id: str, table: Table, linked: LinkedRange) -> None:
+        plan, grid = self._plan, FigureGrid(table, self._inventory.layouts[table], self._in_passage)
+        texts, rows, notes = linked_table(linked, grid, plan.conventions, plan.texts)
+        plan.notes += [f"{id}: {note}" for note in notes]
+        for slot, text in texts.items():
+            plan.texts.setdefault(slot.id, text)
+        if rows:
+            plan.rows[table] = rows
+            for cell in (cell for row in table.rows[rows.first : rows.last] for cell in row):
+                plan.dropped[cell.element] = id
+                for slot in grid.slots_in(cell):
+                    plan.texts.pop(slot.id, None)
+
     def _take_chart(self, id: str, chart: Element, value: Value) -> None:
         old = self._report.chart(chart)  # refuses one that can't be refreshed
-        if isinstance(value, Range):
-            value = _chart_from(value, old)
+        if isinstance(value, Range | Pieces):
+            value = chart_from(value, old)
+        elif isinstance(value, LinkedRange):
+            value, notes = linked_chart(value, old, self._plan.conventions)
+            self._plan.notes += [f"{id}: {note}" for note in notes]
         if not isinstance(value, ChartData):
             raise UsageError('that is the wrong shape for a chart. Give "categories" and "series", or a "range".')
         self._plan.charts[chart], self._objects[id] = value, chart
@@ -280,67 +331,3 @@ class _Planner:
         self._comparisons += len(ids)
         near = difflib.get_close_matches(id, ids, 1) or difflib.get_close_matches(id, ids, 1, 0)
         return f"The nearest is {near[0]}." if near else "The report has no slots."
-
-
-def _chart_from(cells: Range, old: ChartData) -> ChartData:
-    """A workbook's range as a chart's data, whether its series run down or across."""
-    rows = cells.rows
-    if _has_series_in_rows([row[0] for row in rows[1:]], rows[0][1:], old):
-        rows = list(zip(*rows, strict=True))
-    head, *body = rows
-    series = [(name, [row[column] for row in body]) for column, name in enumerate(head) if column]
-    if cells.scale is None:
-        data = chart_of([row[0] for row in body], series)
-        _check_sizes(data, old)
-        return data
-    if not isinstance(scale := cells.scale, Decimal):
-        raise UsageError('a chart takes one "scale". Give a number.')
-    scaled = [(name, [x * scale if isinstance(x, Decimal) else x for x in points]) for name, points in series]
-    return chart_of([row[0] for row in body], scaled)
-
-
-def _has_series_in_rows(left: Sequence[Scalar], top: Sequence[Scalar], old: ChartData) -> bool:
-    """Whether the left edge names the series. The first test that tells the edges apart decides; without one, no."""
-    names = [series.name for series in old.series]
-    are_figures = _are_figures(old.categories) and not _are_figures(names)
-
-    def fit(as_names: Sequence[Scalar], as_categories: Sequence[Scalar]) -> tuple[int, int, bool, bool]:
-        is_like = are_figures and _are_figures(as_categories) and not _are_figures(as_names)
-        return _shared(as_names, names), _shared(as_categories, old.categories), is_like, _reworded(as_names, names)
-
-    return fit(left, top) > fit(top, left)
-
-
-def _shared(labels: Iterable[object], others: Iterable[object]) -> int:
-    return len(set(map(_key, labels)) & set(map(_key, others)) - {""})
-
-
-def _reworded(labels: Sequence[object], names: Sequence[str]) -> bool:
-    """Whether each label is a name with words added or left out, as "Fares ($m)" is for "Fares"."""
-    olds = [words for name in names if (words := _words(name))]
-    news = map(_words, labels)
-    return len(labels) == len(olds) and all(new and any(old <= new or new <= old for old in olds) for new in news)
-
-
-def _words(label: object) -> set[str]:
-    return set(re.findall(r"\w+", _key(label)))
-
-
-def _key(label: object) -> str:
-    return f"{float(label):.15g}" if isinstance(label, Decimal | float) else label_key(str(label))
-
-
-def _are_figures(labels: Iterable[object]) -> bool:
-    """Whether all are numbers, dates or periods."""
-    return all(not isinstance(label, str) or literals.is_one(label) for label in labels)
-
-
-def _check_sizes(new: ChartData, old: ChartData) -> None:
-    if len(new.series) != len(old.series):  # the chart refuses that
-        return
-    for series, before in zip(new.in_order_of(old), old.series, strict=True):
-        olds, news = ([Decimal(point) for point in one.values if point] for one in (before, series))
-        try:
-            literals.check_median(olds, news)
-        except UsageError as error:
-            raise UsageError(f"series {series.name!r}: {error}") from None

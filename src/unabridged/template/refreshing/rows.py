@@ -1,6 +1,7 @@
 """Turns a table's new rows into text, with each number and date in its column's form."""
 
 import datetime
+import re
 from bisect import bisect_left
 from collections.abc import Hashable, Mapping, Sequence
 from decimal import Decimal
@@ -8,15 +9,16 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
+from unabridged.tables.amounts import is_period
 from unabridged.template import literals
 from unabridged.template.inventory import Slot
-from unabridged.template.inventory.tables import TableLayout, text_of
-from unabridged.template.model import Cell, Element, Shape, Table
+from unabridged.template.inventory.tables import TableLayout, is_total, text_of
+from unabridged.template.model import AMOUNTS, Cell, Element, Shape, Table, label_key
 from unabridged.template.values.model import Scalar
 
 _Slots = Mapping[Element, Sequence[Slot]]
 #: New rows may well be of another size. From this factor on, a column is more likely to be in thousands.
-_COLUMN_JUMP = 300
+COLUMN_JUMP = 300
 
 
 class NewRows(NamedTuple):
@@ -70,7 +72,7 @@ class _Column:
     def check_new_rows(self, count: int) -> None:
         """Compare the whole column's size with the old one's, where most of the `count` rows have new labels."""
         if len(self._new_sizes) * 2 > count:
-            literals.check_median(map(itemgetter(0), self._by_size), self._new_sizes, _COLUMN_JUMP)
+            literals.check_median(map(itemgetter(0), self._by_size), self._new_sizes, COLUMN_JUMP)
 
 
 def _likeness(value: object) -> tuple[Hashable, ...]:
@@ -78,6 +80,66 @@ def _likeness(value: object) -> tuple[Hashable, ...]:
     if isinstance(value, Decimal):
         return (value < 0, value.adjusted() // 3), value < 0, "number", "any"
     return ("date", "any") if value else ("any",)
+
+
+def without_ends(
+    table: Table, layout: TableLayout, rows: Sequence[Sequence[Scalar]], slots: _Slots
+) -> tuple[Sequence[Sequence[Scalar]], list[tuple[Slot, Scalar]], list[str]]:
+    """New rows without their own header and totals; the values that those have for the table's; and notes."""
+    pairs: list[tuple[Sequence[Cell], Sequence[Scalar]]] = []
+    notes = []
+    if rows and layout.first and _is_header(rows[0], table, layout, slots):
+        pairs.append((table.rows[layout.first - 1], rows[0]))
+        rows = rows[1:]
+        notes.append("the first row repeats the table's header, so it is left out.")
+    for total in reversed(table.rows[layout.last :]):
+        if rows and _is_total_of(label := next(filter(None, map(str, rows[-1])), ""), total, table):
+            pairs.append((total, rows[-1]))
+            rows = rows[:-1]
+            notes.append(f"the row {label!r} fills the table's total.")
+    values = []
+    for cells, row in pairs:
+        is_header = layout.first and cells is table.rows[layout.first - 1]
+        for at, cell in enumerate(cells):
+            value = row[at if len(row) == len(cells) else min(cell.column, len(row) - 1)] if row else ""
+            found = [slot for passage in cell.passages for slot in slots.get(passage.element, ())]
+            if len(found) == 1 and (
+                not isinstance(value, str)
+                or (found[0].value == text_of(cell) and (literals.is_one(value) or not is_header))
+            ):
+                values.append((found[0], value))
+            elif isinstance(value, Decimal) and value and not is_header:
+                notes.append(f"the total has no figure in column {at + 1}, so {value:f} is left out.")
+    return rows, values, notes
+
+
+def _is_total_of(label: str, total: Sequence[Cell], table: Table) -> bool:
+    """Whether a new row is this total: it has its label, or any total's where the table has only that one."""
+    labels = [label_key(next(filter(None, map(text_of, row)), "")) for row in (total, *table.rows)]
+    is_only = is_total(labels[0]) and sum(map(is_total, labels[1:])) == 1
+    return bool(label) and (label_key(label) == labels[0] or (is_only and is_total(label)))
+
+
+def _is_header(row: Sequence[Scalar], table: Table, layout: TableLayout, slots: _Slots) -> bool:
+    """Whether a new row repeats the header: in its words, or with words or years over each column of amounts."""
+    header = [label_key(text_of(cell)) for cell in table.rows[layout.first - 1]]
+    if [label_key(str(cell)) for cell in row] == header:
+        return True
+    body = [old for old in table.rows[layout.first : layout.last] if len(old) == len(row) == len(header)]
+    over_amounts = {
+        at
+        for old in body
+        for at, cell in enumerate(old)
+        if any(slot.shape in AMOUNTS for passage in cell.passages for slot in slots.get(passage.element, ()))
+    }
+
+    def is_heading(at: int) -> bool:
+        text = str(row[at])
+        is_like = label_key(text) == header[at] or (is_period(text) and is_period(header[at].upper()))
+        return bool(text) and (is_like or (label_key(str(row[0])) == header[0] and not re.search(r"\d", text)))
+
+    is_new = label_key(str(row[0])) not in {label_key(text_of(old[0])) for old in body} if row else False
+    return bool(over_amounts) and is_new and all(map(is_heading, over_amounts))
 
 
 def formatted_rows(
@@ -90,9 +152,6 @@ def formatted_rows(
     """A table's new body as text, and notes for the user. Raises `UsageError`, with every fault at once."""
     notes, faults = [], []
     old = table.rows[layout.first : layout.last] or table.rows
-    if rows and layout.first and list(rows[0]) == [text_of(cell) for cell in table.rows[layout.first - 1]]:
-        rows = rows[1:]
-        notes.append("the first row repeats the table's header, so it is left out.")
     widths = {len(row) for row in old}
     columns = {
         width: [_Column(cells, slots, conventions) for cells in zip(*(r for r in old if len(r) == width), strict=True)]

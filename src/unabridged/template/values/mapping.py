@@ -15,11 +15,25 @@ from unabridged.template.literals import Scaled
 from unabridged.template.literals.opposites import PAIRS
 from unabridged.template.model import ChartData, Series
 from unabridged.template.values import links
-from unabridged.template.values.model import Constant, Picture, Range, Rows, Scalar, Scale, Sign, SlotRow, Value, Values
+from unabridged.template.values.model import (
+    Constant,
+    Picture,
+    Pieces,
+    Range,
+    Rows,
+    Scalar,
+    Scale,
+    Sign,
+    SlotRow,
+    Value,
+    Values,
+)
+from unabridged.template.values.ranges import is_linked_range, read_linked_range
 from unabridged.template.values.workbooks import ValuesFolder
 
 #: No report prints a number with more digits than this before or after its point.
 _MOST_DIGITS = 40
+_RANGE_KEYS = frozenset({"workbook", "range", "scale", "sign", "transposed"})
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -100,6 +114,10 @@ def _value(given: object, files: ValuesFolder) -> Value:
         raise UsageError("a key is given twice, with different values. Keep one.")
     if set(given) - {"words"} in ({"sign_of"}, {"from", "to"}, {"to"}):
         return _sign(given, files)
+    if is_linked_range(given):
+        return read_linked_range(given, files.workbook(given.get("workbook")), files.moves)
+    if "range" in given and set(given) <= _RANGE_KEYS:
+        return _range(given, files)
     if "scale" in given:
         rest = {key: value for key, value in given.items() if key != "scale"}
         return _scaled(_value(rest, files), given["scale"])
@@ -108,8 +126,6 @@ def _value(given: object, files: ValuesFolder) -> Value:
         return _signed(_value(rest, files), given["sign"])
     if "cell" in given and set(given) <= {"workbook", "cell", *links.LABEL_KEYS}:
         return _cell(given, files)
-    if set(given) == {"range"}:
-        return files.range(None, _text(given, "range"))
     if (form := _FORMS.get(frozenset(given))) is None:
         choices = "; ".join(" with ".join(sorted(keys)) for keys in _FORMS)
         raise UsageError(f"an object with the keys {sorted(given)} is no value. Use one of: {choices}.")
@@ -120,8 +136,6 @@ def _scaled(value: Value, scale: object) -> Value:
     """The value with each of its numbers multiplied. Rows may have a scale for each column, and null for none."""
     if isinstance(value, Rows) and isinstance(scale, list | tuple):
         return Rows([scaled_row(row, _factors(scale)) for row in value.rows])
-    if isinstance(value, Range):  # which of its cells are data depends on what takes it
-        return value._replace(scale=_factors(scale) if isinstance(scale, list | tuple) else _factor(scale))
     factor = _factor(scale)
     if isinstance(value, Rows):
         return Rows([scaled_row(row, factor) for row in value.rows])
@@ -133,9 +147,38 @@ def _scaled(value: Value, scale: object) -> Value:
 def _signed(value: Value, sign: object) -> Value:
     if sign not in (1, -1) or not isinstance(value, Decimal):
         raise UsageError('"sign" is 1 or -1, and goes with a number or a cell that holds one. Leave it out here.')
-    if sign == 1:
-        return value
+    return value if sign == 1 else negated(value)
+
+
+def negated(value: Decimal) -> Decimal:
     return Scaled(-value, -value.quantity, value.face and -value.face) if isinstance(value, Scaled) else -value
+
+
+def _range(given: Mapping[str, object], files: ValuesFolder) -> Range | Pieces:
+    """A range, or a list of pieces. Those have the entry's workbook, scale and sign, unless they give their own."""
+    if not isinstance(is_turned := given.get("transposed", False), bool):
+        raise UsageError('"transposed" must be true or false. Give either.')
+    if isinstance(listed := given["range"], list | tuple) and listed:
+        shared = {key: given[key] for key in given.keys() - {"range", "transposed"}}
+        pieces = [shared | dict(piece if isinstance(piece, Mapping) else {"range": piece}) for piece in listed]
+        if not all(
+            isinstance(piece.get("range"), str) and set(piece) <= _RANGE_KEYS - {"transposed"} for piece in pieces
+        ):
+            raise UsageError('a piece is an address, or {"range": ..., "scale": ..., "sign": ...}. Write each one so.')
+        return Pieces([_piece(piece, files) for piece in pieces], is_turned)
+    return _piece(given, files)._replace(is_turned=is_turned)
+
+
+def _piece(given: Mapping[str, object], files: ValuesFolder) -> Range:
+    """Cells with their sign. Their scale waits, because which of them are data depends on what takes them."""
+    cells, scale = files.range(given.get("workbook"), _text(given, "range")), given.get("scale")
+    if (sign := given.get("sign", 1)) not in (1, -1):
+        raise UsageError('"sign" is 1 or -1. For some columns only, make them a piece of their own.')
+    return Range(
+        cells.rows,
+        _factors(scale) if isinstance(scale, list | tuple) else _factor(scale) if "scale" in given else None,
+        is_negated=sign == -1,
+    )
 
 
 def _cell(given: Mapping[str, object], files: ValuesFolder) -> Value:
@@ -279,7 +322,7 @@ _FORMS: dict[frozenset[str], Callable[[Mapping[str, object], ValuesFolder], Valu
     frozenset({"constant"}): _constant,
     frozenset({"date"}): _date,
     frozenset({"workbook", "cell"}): _cell,
-    frozenset({"workbook", "range"}): lambda given, files: files.range(_text(given, "workbook"), _text(given, "range")),
+    frozenset({"workbook", "range"}): _range,
     frozenset({"rows"}): _rows,
     frozenset({"categories", "series"}): _chart,
     frozenset({"picture"}): _picture,

@@ -1,13 +1,14 @@
 """The kinds of value that a values file can hold, before they are matched to a report."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
 from unabridged.template.model import ChartData
+from unabridged.template.values.label_text import Period
 from unabridged.template.values.moves import Moves
 
 Scalar = str | Decimal | datetime.date
@@ -35,9 +36,47 @@ class Range(NamedTuple):
     """Cells of a workbook, for a table or a chart."""
 
     rows: Sequence[Sequence[Scalar]]
-    #: The address of the first cell, if that is empty, as a chart's may be.
-    empty_corner: str = ""
     scale: Scale = None
+    #: Whether a table's rows, or a chart's categories, run across the sheet.
+    is_turned: bool = False
+    is_negated: bool = False
+
+
+class Pieces(NamedTuple):
+    """Ranges that together feed one table or chart."""
+
+    ranges: Sequence[Range]
+    is_turned: bool = False
+
+
+class Heading(NamedTuple):
+    """The label of a sheet's row or column, and its period if periods run that way."""
+
+    text: str
+    period: Period | None
+
+
+class LinkedPiece(NamedTuple):
+    """Some of a table's columns or a chart's series, scaled, and turned as the report has them."""
+
+    rows: Sequence[Heading]
+    #: By the column's place after the labels, or the series' place, counted from 0.
+    columns: Mapping[int, Heading]
+    cells: Sequence[Sequence[Scalar]]
+    #: Whether named rows may come and go.
+    is_list: bool
+    #: Whether its periods may be more or fewer than before.
+    grows: bool
+
+
+class LinkedRange(NamedTuple):
+    """The figures that a table's or a chart's link leads to."""
+
+    pieces: Sequence[LinkedPiece]
+    #: The report's wording for labels of the sheet.
+    names: Mapping[str, str]
+    keeps_order: bool
+    feeds_headers: bool
 
 
 class Picture(NamedTuple):
@@ -68,7 +107,7 @@ class Sign(NamedTuple):
         )
 
 
-Value = Sign | Constant | Scalar | SlotRow | Rows | Range | ChartData | Picture
+Value = Sign | Constant | Scalar | SlotRow | Rows | Range | Pieces | LinkedRange | ChartData | Picture
 
 
 @dataclass(slots=True)

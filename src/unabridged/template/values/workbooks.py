@@ -44,6 +44,8 @@ _ERROR = re.compile(r"#(?:N/A|DIV/0!|[A-Z_]+[!?]|GETTING_DATA)|Err:\d{3}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d(?![^T ])")
 #: A range with more faulty cells than this is the wrong range.
 _FAULTS_NAMED = 10
+#: So is one with more empty cells than this.
+_MOST_EMPTY_CELLS = 100_000
 
 
 class ValueCell(NamedTuple):
@@ -269,19 +271,23 @@ class ValuesFolder:
         book = self.workbook(name)
         title, (top, left, height, width) = split_reference(reference)
         sheet = book.sheet(title, reference)
-        corner = "" if (top, left) in sheet.cells else cell_address(sheet.name, top, left)
+        filled = [row for row, column in sheet.cells if 0 <= row - top < height and 0 <= column - left < width]
+        if not filled:
+            raise UsageError(f"{reference} of {book.name} is empty. Fill it, or name other cells.")
+        height = max(filled) - top + 1  # a range may leave room for rows to come
+        if height * width - len(filled) > _MOST_EMPTY_CELLS:
+            raise UsageError(f"{reference} has more than {_MOST_EMPTY_CELLS:,} empty cells. Name a smaller range.")
         rows: list[list[Scalar]] = []
         faults: list[str] = []
         for row in range(top, top + height):
             rows.append([])
             for column in range(left, left + width):
                 try:
-                    is_corner = corner and (row, column) == (top, left)
-                    rows[-1].append("" if is_corner else sheet.value(row, column))
+                    rows[-1].append(sheet.value(row, column) if (row, column) in sheet.cells else "")
                 except UsageError as error:
                     faults.append(str(error))
                 if len(faults) > _FAULTS_NAMED:
                     raise UsageError(" ".join([*faults[:-1], f"There are more such cells in {reference}."]))
         if faults:
             raise UsageError(" ".join(faults))
-        return Range(rows, corner)
+        return Range(rows)

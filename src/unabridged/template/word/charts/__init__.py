@@ -2,18 +2,32 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from unabridged.errors import UsageError
 from unabridged.template.model import ChartData, Edit, Element, Patch, Report, Series
 from unabridged.template.word.charts import caches
 from unabridged.template.word.charts.caches import PlottedSeries, Value
-from unabridged.template.word.charts.workbook import RangeValues, cell_range, refilled
+from unabridged.template.word.charts.workbook import RangeValues, cell_range, refilled, sheet_key
 from unabridged.template.word.markup import Node, escaped, parse
 from unabridged.template.word.package import relationships_in, relationships_of
 
 
 def read(report: Report, drawing: Element) -> ChartData:
     return caches.chart_data(_root(report.parts(), drawing))
+
+
+def referred_cells(report: Report, drawing: Element) -> Iterator[tuple[str, int, int]]:
+    """The sheet, row and column of each cell that a chart's formulas name for its values. Sheets are in lower case."""
+    root = _root(report.parts(), drawing)
+    count = len(caches.chart_data(root).categories)
+    for one in caches.plotted_series(root):
+        with suppress(UsageError):
+            if formula := one.values.find("f"):
+                cells = RangeValues(cell_range(formula.text), [None] * count, is_across=False, is_name=False)
+                # A linked chart may name its file before the sheet: '[Model.xlsx]Sales'.
+                title = sheet_key(cells.old.sheet).rpartition("]")[2]
+                yield from ((title, row, column) for row, column in cells.cells)
 
 
 def replace(report: Report, drawing: Element, data: ChartData) -> Edit:
