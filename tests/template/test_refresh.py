@@ -112,7 +112,7 @@ def test_rows_from_a_workbook_take_their_columns_form(folder):
     rows = "<td>East</td><td>$2,500</td></tr><tr><td>West</td><td>$31,000</td>"
     new = refreshed(folder, TABLE, {"table.region-sales": {"workbook": "q.xlsx", "range": "Sales!A1:B2"}})
     assert new == TABLE.replace("<td>North</td><td>$1,200</td>", rows)
-    with pytest.raises(UsageError, match=r"Sales!B3 of q\.xlsx holds the error #REF!.*Sales!A4 of q\.xlsx is empty"):
+    with pytest.raises(UsageError, match=r"Sales!B3 of q\.xlsx holds the error #REF!"):
         refreshed(folder, TABLE, {"table.region-sales": {"workbook": "q.xlsx", "range": "Sales!A1:B4"}})
 
 

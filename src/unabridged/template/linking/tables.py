@@ -77,16 +77,18 @@ def _entries(
     for _, rows, wanted, blocks in sorted(choices, key=lambda choice: -choice[0]):
         names = [row.name for row in rows]
         for own in _with_words(blocks, grid, index), blocks:
-            columns = {at: wanted.columns.get(at, [None] * len(rows)) for block in own for at in block.tracks}
+            fed = {at: wanted.columns.get(at, [None] * len(rows)) for block in own for at in block.tracks}
             for entry in entries_for(
                 own,
-                wanted._replace(columns=columns),
+                wanted._replace(columns=fed),
                 names,
                 index,
                 column_count=len(grid.has_figures),
                 may_grow=may_grow,
             ):
-                yield from (entry, entry | {"headers": False})
+                # Where a piece has no labels, single cells may still have some.
+                if not any(isinstance(piece["down"][0], int) for piece in entry.get("pieces", [entry])):
+                    yield from (entry, entry | {"headers": False})
 
 
 def _with_words(blocks: Sequence[Block], grid: FigureGrid, index: CellIndex) -> list[Block]:

@@ -79,7 +79,7 @@ def _heading(place: Place, *, is_row: bool) -> Heading:
     labels = place.labels
     cells = labels.row if is_row else labels.column
     has_period = labels.name.way in ("down" if is_row else "across", "both")
-    period = place.sheet.period_at(place.row, place.column) if has_period else None
+    period = place.period if has_period else None
     return Heading(cells[-1].shown.strip() if cells else "", period)
 
 
