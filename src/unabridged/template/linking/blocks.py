@@ -75,6 +75,7 @@ def find_blocks(wanted: Wanted, index: CellIndex) -> Found:
         else:
             found.rivals.extend(best)
         left = [column for column in left[1:] if not any(column in block.tracks for block in best)]
+    found.blocks.sort(key=lambda block: min(block.tracks))
     return found
 
 

@@ -39,7 +39,7 @@ def entries_for(
             _piece(block, index, column_count, as_list=as_list, periods=_periods(own, may_grow)) | (scales or {})
             for block, own, scales in zip(blocks, headings, factors, strict=True)
         ]
-        if as_list and not all("grow" in piece for piece in pieces):
+        if (as_list and not all("grow" in piece for piece in pieces)) or not all(map(_is_named, pieces)):
             continue
         entry = pieces[0] if len(pieces) == 1 else {"pieces": pieces}
         worded = {
@@ -50,6 +50,14 @@ def entries_for(
             yield entry | order | ({"names": worded} if worded else {})
         else:
             yield entry
+
+
+def _is_named(piece: Entry) -> bool:
+    """Whether each of several rows or columns has a label. One without would stay behind when the others move."""
+    lines = (
+        (key, line) for way, key in (("down", "row"), ("across", "column")) if piece[way][1:] for line in piece[way]
+    )
+    return all(not isinstance(line, dict) or key in line for key, line in lines)
 
 
 def _edges(block: Block, index: CellIndex) -> Edges:

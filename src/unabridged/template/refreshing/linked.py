@@ -127,9 +127,10 @@ def label_for(old: str, heading: Heading, conventions: literals.Conventions) -> 
 def line_label(linked: LinkedRange, line: Line, names: Sequence[str], conventions: literals.Conventions) -> str:
     text, period = line.heading
     if period and linked.feeds_headers:
-        return linked.names.get(text) or label_for(
-            names[-1 if line.old is None else line.old], line.heading, conventions
-        )
+        old = names[-1 if line.old is None else line.old]
+        if "may" in old.casefold():  # it is short and full at once, so a neighbour shows the form
+            old = next((name for name in names if "may" not in name.casefold() and read_label(name).period), old)
+        return linked.names.get(text) or label_for(old, line.heading, conventions)
     return linked.names.get(text, text) if line.old is None else names[line.old]
 
 
