@@ -66,8 +66,8 @@ def _edges(block: Block, index: CellIndex) -> Edges:
 
 
 def _headings(block: Block, index: CellIndex) -> list[Heading]:
-    edges, track = _edges(block, index), next(iter(block.tracks.values()))
-    return [edges.line_heading(line, track.number) for line in block.lines]
+    edges, tracks = _edges(block, index), [track.number for track in block.tracks.values()]
+    return [edges.line_heading(line, tracks) for line in block.lines]
 
 
 def _periods(headings: Sequence[Heading], may_grow: bool) -> str:

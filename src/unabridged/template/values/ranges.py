@@ -68,19 +68,21 @@ class Edges:
         _, row, column = self.place(line, track)
         return self._sheet.value(row, column) if (row, column) in self._sheet.cells else ""
 
-    def line_heading(self, line: int, track: int) -> Heading:
-        return _heading(self.place(line, track), is_row=not self._is_turned)
+    def line_heading(self, line: int, tracks: Sequence[int]) -> Heading:
+        """A line's nearest label that is not in one of the tracks, as a column of words before the figures is."""
+        return _heading(self.place(line, tracks[0]), is_row=not self._is_turned, skipped=tracks)
 
     def track_heading(self, line: int, track: int) -> Heading:
         return _heading(self.place(line, track), is_row=self._is_turned)
 
 
-def _heading(place: Place, *, is_row: bool) -> Heading:
+def _heading(place: Place, *, is_row: bool, skipped: Sequence[int] = ()) -> Heading:
     labels = place.labels
-    cells = labels.row if is_row else labels.column
+    cells = [
+        one for one in (labels.row if is_row else labels.column) if (one.column if is_row else one.row) not in skipped
+    ]
     has_period = labels.name.way in ("down" if is_row else "across", "both")
-    period = place.period if has_period else None
-    return Heading(cells[-1].shown.strip() if cells else "", period)
+    return Heading(cells[-1].shown.strip() if cells else "", place.period if has_period else None)
 
 
 def _piece(entry: Mapping[str, Any], book: Workbook, moves: Moves) -> LinkedPiece:
@@ -92,11 +94,11 @@ def _piece(entry: Mapping[str, Any], book: Workbook, moves: Moves) -> LinkedPiec
         raise UsageError(f'a table gains no column, and a chart no series. Take "{other}" out of "grow".')
     periods = _choice(entry, "periods", (ROLL, YEAR_TO_DATE, ALL))
     if periods != ROLL:
-        lines = _grown(edges, lines, tracks[0], periods)
+        lines = _grown(edges, lines, tracks, periods)
     places = _each(entry, "columns", len(tracks)) if "columns" in entry else range(1, len(tracks) + 1)
     if not all(place and place > 0 and place == int(place) for place in places):
         raise UsageError("\"columns\" counts a table's columns after the labels, or a chart's series, from 1. Mend it.")
-    headings = [edges.line_heading(line, tracks[0]) for line in lines]
+    headings = [edges.line_heading(line, tracks) for line in lines]
     exceptions = entry.get("except", {})
     keys = line_keys(headings)
     if not (isinstance(exceptions, Mapping) and all(isinstance(one, Mapping) for one in exceptions.values())):
@@ -129,14 +131,14 @@ def line_keys(headings: Sequence[Heading]) -> list[str]:
     return keys
 
 
-def _grown(edges: Edges, lines: Sequence[int], track: int, periods: str) -> list[int]:
+def _grown(edges: Edges, lines: Sequence[int], tracks: Sequence[int], periods: str) -> list[int]:
     """The periods up to the last of these lines: all, or those of its year. A total after them stays."""
-    dated = [line for line in lines if edges.line_heading(line, track).period]
-    if not (dated and (period := edges.line_heading(dated[-1], track).period)):
+    dated = [line for line in lines if edges.line_heading(line, tracks).period]
+    if not (dated and (period := edges.line_heading(dated[-1], tracks).period)):
         raise UsageError('"periods" needs rows or categories that are periods. Leave it out.')
     run = [dated[-1]]
     for line in range(dated[-1] - 1, 0, -1):
-        text, before = edges.line_heading(line, track)
+        text, before = edges.line_heading(line, tracks)
         if not text or (periods == YEAR_TO_DATE and not period.nth):
             break
         if before and before.unit == period.unit:  # a quarter's total may stand among its months
