@@ -76,6 +76,7 @@ def test_each_period_moves_by_the_step_in_its_own_form(own, period, old, new):
         ("In H1 2026", "a half can't move by 3 months", True),
         ("Cash at December 31, 2025", "it reads as the end of a year", True),
         ("Sales from 1 January", "it reads as the start of a year", True),
+        ("In the third half", "its form doesn't show how to move it", True),
         ("In week 12", "its form doesn't show how to move it", True),
     ],
 )
@@ -139,6 +140,7 @@ def test_an_ambiguous_period_can_be_named():
         ("soon", "is no quarter"),
         ("", "is no quarter"),
         ("30 June 2026", "is no quarter"),
+        ("h2 2026", 'names no half.*"H1 2026 to h2 2026"'),
         ("July 2026", 'names no month.*"June 2026 to July 2026"'),
         ("Q2 2026 to 2027", "Name two of a kind"),
         (None, "Give --values, --period or both"),
@@ -223,6 +225,13 @@ def test_a_chance_equality_is_left_and_listed(first, value, other):
 def test_equal_values_that_are_given_different_ones_set_no_repeat():
     body = "<p>Kiln: $4.2m.</p><p>Shop: $4.2m.</p><p>Yard: $4.2m.</p>"
     assert refreshed(body, {"kiln": 4_800_000, "shop": 4_200_000})[0] == "Kiln: $4.8m.|Shop: $4.2m.|Yard: $4.2m."
+
+
+def test_slots_under_one_name_move_together_or_stay_together():
+    day = '<b data-bind="day">{}</b>'.format
+    body = f"{Q2}<p>At {day('30 June 2026')}</p><p>Signed {day('30 June 2026')}</p><p>To {day('2026-06-30')}</p>"
+    assert refreshed(body, None, "Q3")[0].endswith("|30 September 2026|Signed |30 September 2026|To |2026-09-30")
+    assert refreshed(body, {"day": {"constant": True}}, "Q3")[0].endswith("|30 June 2026|To |2026-06-30")
 
 
 def test_constant_must_be_true():

@@ -56,7 +56,8 @@ def when(text: str, conventions: Conventions) -> When | None:
     is_fiscal = "fiscal" in fields or years == 2
     if "nth" in fields:
         months = months_in(fields["part"])
-        return When(months, year, nth(fields["nth"]) * months, 0, years, is_fiscal)
+        last_month = nth(fields["nth"]) * months
+        return When(months, year, last_month, 0, years, is_fiscal) if 0 < last_month <= YEAR else None
     month = MONTH_NUMBERS.get(fields["name"].lower()) if "name" in fields else int(fields.get("month", 0))
     if not month:
         return When(YEAR, year, YEAR, 0, years, is_fiscal) if year else None

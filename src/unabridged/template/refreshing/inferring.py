@@ -61,4 +61,14 @@ def infer_texts(
             result.stayed[slot] = reason
         elif new != slot.value:
             result.moved.append(slot)
+    # Slots under one name take one value, whatever words stand around each.
+    named = {
+        (slot.bound, slot.value): slot
+        for slot in left
+        if slot.bound and result.texts.get(slot.id, slot.value) != slot.value
+    }
+    for slot in left if named else ():
+        if (source := named.get((slot.bound, slot.value))) and result.texts.get(slot.id, slot.value) == slot.value:
+            result.texts[slot.id], result.repeats[slot] = result.texts[source.id], source
+            result.stayed.pop(slot, None)
     return result

@@ -228,7 +228,7 @@ class Step:
         named = self._candidates(new)
         kind, how = _NAMES[new.months], f'Name both, as in --period "{{}} to {self.new}".'
         if not named:
-            before = literals.moved(self.new, -new.months, self._conventions)
+            before = literals.moved(_spelled(self.new, self._conventions), -new.months, self._conventions)
             raise UsageError(f"the report names no {kind}, so its own period is not known. {how.format(before)}")
         counts = Counter(when.position for _, when in named)
         stated = self._opening.slot if self._opening and self._opening.ends == new.months else None
@@ -280,9 +280,14 @@ class Step:
         return is_short and passage is self._inventory.slots[0].passage and not self._inventory.context_of(slot)
 
 
+def _spelled(text: str, conventions: Conventions) -> str:
+    """A period as a report would write it, where the user typed "q3 fy26"."""
+    return text if literals.when(text, conventions) else text.upper()
+
+
 def _named(text: str, conventions: Conventions) -> When:
     """The period that the user wrote."""
-    found = literals.when(text, conventions) or literals.when(text.upper(), conventions)
+    found = literals.when(_spelled(text, conventions), conventions)
     if found is None or found.day or found.years > 2:
         raise UsageError(f"{text!r} is no quarter, month, half or year. Write the period as {_EXAMPLES}.")
     return found

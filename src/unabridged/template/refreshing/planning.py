@@ -186,7 +186,10 @@ class _Planner:
         """Keep a slot, a chart, a picture or all of a table as it is."""
         self._plan.constants.add(id)
         if slot := self._slots.get(id):
-            self._take_slot(slot, slot.value)
+            for one in (
+                [other for other in self._inventory.slots if other.bound == slot.bound] if slot.bound else [slot]
+            ):
+                self._plan.texts.setdefault(one.id, one.value)
         elif table := self._inventory.tables.get(id):
             for passage in (passage for row in table.rows for cell in row for passage in cell.passages):
                 for slot in self._in_passage.get(passage.element, ()):
