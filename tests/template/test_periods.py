@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -317,3 +318,13 @@ def test_a_period_that_stays_in_an_alt_text_is_told():
         "'June 2026' still stands, and would be 'September 2026' in Q3 2026",
         "the picture was not replaced",
     ]
+
+
+def test_the_old_categories_of_a_replaced_chart_are_not_stale():
+    def chart(*categories):
+        return {"chart.income-month": {"categories": categories, "series": [{"values": [1, 2]}] * 2}}
+
+    template.refresh(Path(__file__).parents[2] / "samples/quarterly/q2.docx", chart("Q1 2026", "Q2 2026"), "a.docx")
+    for values, is_stale in ((chart("Q2 2026", "Q3 2026"), False), (None, True)):
+        found = template.refresh("a.docx", values, period="Q3 2026").stale
+        assert any(finding.place == "chart label" for finding in found) == is_stale

@@ -11,18 +11,25 @@ from unabridged.template.refreshing.stale import Finding
 
 
 def with_digits(found: Sequence[Finding], report: Report, plan: Plan) -> list[Finding]:
-    """The findings, with those of this module, and without those about what is constant or is no data."""
+    """The findings with this module's, less those about what is constant, no data, or a replaced category."""
     inventory = plan.inventory
+    replaced = "\n".join(str(category) for chart in plan.charts for category in report.chart(chart).categories)
     kept = [
         finding
         for finding in found
         if not (finding.id in plan.constants and finding.kind == "not-replaced")
+        and not (finding.place == "chart label" and _quoted(finding) in replaced)
         and not (finding.id in inventory.admitted and finding.kind in ("not-supplied", "lost-slot"))
     ]
     olds = [finding for finding in kept if finding.kind == "old-value"]
-    told = {(finding.place, finding.at, finding.message.partition(" still")[0]) for finding in olds}
-    periods = [one for text, one in _unmoved(report, plan) if (one.place, one.at, repr(text)) not in told]
+    told = {(finding.place, finding.at, _quoted(finding)) for finding in olds}
+    periods = [one for text, one in _unmoved(report, plan) if (one.place, one.at, text) not in told]
     return [*olds, *periods, *(finding for finding in kept if finding.kind != "old-value"), *_loose_digits(plan)]
+
+
+def _quoted(finding: Finding) -> str:
+    """The old value that a finding's message opens with."""
+    return finding.message.partition(" still stands")[0][1:-1]
 
 
 def _loose_digits(plan: Plan) -> Iterator[Finding]:
