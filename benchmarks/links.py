@@ -95,9 +95,10 @@ class Maker:
             scale = habit.choice(["1", "1", "0.01"])
         else:
             scale = habit.choice(["1", "1e3", "1e6"] if literals.has_scale(slot.value) else ["1", "1", "1e3", "1e-3"])
-        old = quantity + step * Decimal(self.random.randint(-450, 450) if quantity else 0) / 1000
+        old = quantity + step * self.random.randint(-450, 450) * bool(quantity) / 1000
         steps = round(abs(quantity) / step * Decimal(self.random.uniform(0.05, 0.6))) + self.random.randint(1, 9)
         new = quantity + step * steps * (-1 if quantity < 0 else 1)
+        new += step * self.random.randint(-450, 450) / 1000
         self.expected[slot] = self.text(slot, new)
         factor = Decimal(scale) * (-1 if quantity and self.random.random() < NEGATED_SHARE else 1)
         self.numbers.append(Number(float(old / factor), float(new / factor)))
@@ -256,7 +257,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for layout in arguments.layout or LAYOUTS:
             counts = sum((score(file, layout, Path(folder), arguments.show) for file in files), Counter[str]())
-            print(layout, line(counts))
+            print(layout, line(counts), flush=True)
             total += counts if layout != "bare" else Counter()
     print("links", line(total))
 

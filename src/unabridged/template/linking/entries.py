@@ -13,7 +13,7 @@ from unabridged.template import literals
 from unabridged.template.inventory import Slot
 from unabridged.template.linking.cells import CellIndex, Spot
 from unabridged.template.linking.matching import Candidate, Matcher, Sought
-from unabridged.template.model import Shape
+from unabridged.template.model import AMOUNTS, Shape
 from unabridged.template.values.links import link_to
 
 Entry = dict[str, Any]
@@ -29,6 +29,7 @@ class Entries:
 
     def __init__(self, index: CellIndex, matcher: Matcher, conventions: literals.Conventions, workbook: str) -> None:
         self._index, self._matcher, self._conventions, self._workbook = index, matcher, conventions, workbook
+        self._figures: set[Spot] = set()
 
     def cells_holding(self, slot: Slot) -> Iterator[Spot]:
         """The cells that hold a slot's text, or its date. A period that only heads a row or a column is no value."""
@@ -39,6 +40,8 @@ class Entries:
 
     def of(self, values: Sequence[Sought]) -> dict[str, Entry]:
         """An entry for each value, but for periods that no cell has. Slots that share a name get one between them."""
+        amounts = (value for value in values if value.slot.shape in AMOUNTS)
+        self._figures = {one.match.spot for value in amounts for one in value.ranked()[: 1 if value.chosen else None]}
         groups = defaultdict(list)
         for value in values:
             groups[value.slot.bound or value.slot.id].append(value)
@@ -80,7 +83,11 @@ class Entries:
     def _entry(self, slot: Slot, candidate: Candidate) -> Entry:
         (spot, scale), book = candidate.match, self._index.book
         entry = {"workbook": self._workbook} if self._workbook else {}
-        entry |= link_to(book, book.sheets[spot.sheet], spot.row, spot.column)
+        labels = book.sheets[spot.sheet].labels.of(spot.row, spot.column)
+        if any(Spot(spot.sheet, cell.row, cell.column) in self._figures for cell in (*labels.row, *labels.column)):
+            entry["cell"] = self._index.address(spot)  # a label that is one of the report's figures will change
+        else:
+            entry |= link_to(book, book.sheets[spot.sheet], spot.row, spot.column)
         needs_scale = scale != 1 or (
             spot in self._index.numbers and self._text(slot, candidate, is_scaled=False) != slot.value
         )

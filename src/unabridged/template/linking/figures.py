@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from unabridged.template import literals
@@ -43,9 +44,9 @@ class Figure(NamedTuple):
 
     def scales_for(self, stored: float) -> list[float]:
         """The scales at which a stored number rounds to it."""
-        if not stored:
+        if not (size := abs(stored)):
             return [] if self.size else list(self.scales)
-        return [scale for scale in self.scales if (span := self.bounds(scale))[0] <= abs(stored) < span[1]]
+        return [scale for scale, low, high in _spans(self) if low <= size < high]
 
     def is_exactly(self, stored: float, scale: float) -> bool:
         return abs(abs(stored) * scale - self.size) <= self.size * _NOISE
@@ -54,6 +55,11 @@ class Figure(NamedTuple):
         """The figure as one that may be cut off, or rounded to its zeros as "about 240,000" is."""
         places = len(f"{self.size / self.step:.0f}") - self.digits
         return self._replace(step=self.step * max(10**places, 2))
+
+
+@lru_cache(maxsize=4096)
+def _spans(figure: Figure) -> list[tuple[float, float, float]]:
+    return [(scale, *figure.bounds(scale)) for scale in figure.scales]
 
 
 def figure_of(slot: Slot, conventions: literals.Conventions) -> Figure | None:

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import nlargest
-from itertools import pairwise, permutations
+from itertools import islice, pairwise, permutations
 from typing import NamedTuple
 
 from unabridged.template.inventory import Slot
@@ -26,9 +26,11 @@ SURE = 0.9
 #: With no more significant digits than this, a value needs more than its digits. From the second on, it needs nothing.
 _FEW_DIGITS, _MANY_DIGITS = 2, 5
 #: Of more cells than this with its value, only those are weighed that its labels or its neighbours lead to.
-_MOST_CANDIDATES = 64
+_MOST_CANDIDATES = 32
+#: So many are kept by their labels, of so many cells that the labels lead to. Neighbours can bring back the others.
+_KEPT_CANDIDATES, _MOST_LABELLED = 8, 400
 #: How many of a value's candidates its neighbours hear of.
-_PASSED_ON = 6
+_PASSED_ON = 4
 _ROUNDS = 3
 #: How much a word of a cell's section or sheet counts, beside one of its row or column.
 _WIDER_SHARE = 0.5
@@ -45,7 +47,7 @@ _MOST_FOR_ORDER = 25
 
 
 class Match(NamedTuple):
-    """A cell, and what its number is multiplied by."""
+    """A cell, and what its number is multiplied by. A zero fits any scale, so its own is 0 until the end."""
 
     spot: Spot
     scale: float
@@ -75,6 +77,8 @@ class Sought:
     candidates: dict[Match, Candidate] = field(default_factory=dict)
     #: How many more cells have the value, which are too many to weigh.
     unweighed: int = 0
+    #: The cells that its neighbours have led to.
+    tried: set[Spot] = field(default_factory=set)
     #: Its neighbours in the report: how each is related, and 1 if it comes later or else -1.
     neighbours: "dict[Sought, tuple[Relation, int]]" = field(default_factory=dict)
     #: What each neighbour believes of its own cell, leaving out what it heard from this one.
@@ -117,12 +121,25 @@ class Matcher:
             for value in self._values:
                 for candidate in value.candidates.values():
                     candidate.own = self._own(value, candidate)
-            for value in (*self._values, *reversed(self._values)):
-                self._weigh(value)
             for value in self._values:
+                self._weigh(value)
+            for value in reversed(self._values):
                 self._weigh(value)
                 value.chosen = self._choice(value)
             self._sure = [(value, value.chosen) for value in self._values if value.chosen and value.figure]
+        self._scale_zeros()
+
+    def _scale_zeros(self) -> None:
+        """Give each cell that holds zero the scale of a neighbour's, or else the likeliest on its sheet."""
+        for value in self._values:
+            for one in value.candidates.values():
+                if value.figure and not one.match.scale:
+                    spot = one.match.spot
+                    near = sorted(value.neighbours, key=lambda other: value.neighbours[other][0].kind != "column")
+                    alike = (other.chosen.match for other in near if other.chosen and other.kind == value.kind)
+                    shares = {s: self._scale_share(value, value.figure, Match(spot, s)) for s in value.figure.scales}
+                    scales = (match.scale for match in alike if match.scale and match.spot.sheet == spot.sheet)
+                    one.match = Match(spot, next(scales, max(shares, key=shares.__getitem__)))
 
     def near_misses(self, value: Sought) -> list[Candidate]:
         """The cells that fit a value's labels, and would be its own if it were cut off or rounded further."""
@@ -136,21 +153,25 @@ class Matcher:
     def _gather(self, value: Sought, texts: Iterable[Spot]) -> None:
         for spot in texts:
             self._add(value, Match(spot, 1), is_negated=False, is_exact=True)
-        if value.figure:
-            spots, value.unweighed = self._index.rounding_to(value.figure, _MOST_CANDIDATES)
+        if figure := value.figure:
+            spots, value.unweighed = self._index.rounding_to(figure, _MOST_CANDIDATES)
             self._consider(value, spots)
             if value.unweighed:
                 near = (stem for stem, weight in value.context.words.items() if weight == NEAR)
-                self._consider(value, self._index.labelled(sorted(near, key=self._index.rarity, reverse=True)[:3]))
+                rarest = sorted(near, key=lambda stem: (-self._index.rarity(stem), stem))
+                self._consider(value, islice(self._index.labelled(rarest), _MOST_LABELLED))
+            if (spare := len(value.candidates) - _KEPT_CANDIDATES) > 0:
+                kept = nlargest(_KEPT_CANDIDATES, value.candidates.values(), key=lambda one: _promise(figure, one))
+                value.candidates, value.unweighed = {one.match: one for one in kept}, value.unweighed + spare
 
     def _consider(self, value: Sought, spots: Iterable[Spot]) -> list[Candidate]:
         """Make candidates of those cells that have the value and are none yet."""
-        figure, added = value.figure, []
+        figure, numbers, added = value.figure, self._index.numbers, []
         assert figure is not None
-        for spot in spots:
-            stored = self._index.numbers.get(spot)
-            for scale in () if stored is None else figure.scales_for(stored):
-                if stored is not None and (match := Match(spot, scale)) not in value.candidates:
+        for spot in filter(numbers.__contains__, spots):
+            stored = numbers[spot]
+            for scale in figure.scales_for(stored) if stored or figure.size else [0]:
+                if (match := Match(spot, scale)) not in value.candidates:
                     is_negated = bool(figure.size) and (stored < 0) != figure.is_negative
                     added.append(self._add(value, match, is_negated, figure.is_exactly(stored, scale)))
         return added
@@ -224,7 +245,7 @@ class Matcher:
         """A candidate's log odds against no cell, before its neighbours are heard."""
         odds = self._base(value) + one.words + self._for_no_label * max(0, 1 - one.words / _SUPPORT)
         odds += one.period * (-self._for_other_period if one.period < 0 else 1)
-        if value.figure and one.match.spot in self._index.numbers:
+        if value.figure and one.match.scale and one.match.spot in self._index.numbers:
             odds += math.log(self._scale_share(value, value.figure, one.match)) + one.is_negated * self._for_negation
             odds += math.log(1 + 4 * self._exact_share if one.is_exact else 1 - 0.9 * self._exact_share)
         return odds + self._for_sharing(value, one)
@@ -260,7 +281,9 @@ class Matcher:
     def _weigh(self, value: Sought) -> None:
         """Add what the neighbours believe to a value's own evidence, and tell them the result."""
         if value.unweighed:
-            for candidate in self._consider(value, self._beside_neighbours(value)):
+            untried = sorted(set(self._beside_neighbours(value)) - value.tried)
+            value.tried.update(untried)
+            for candidate in self._consider(value, untried):
                 candidate.own = self._own(value, candidate)
         candidates = list(value.candidates.values())
         if not candidates:
@@ -287,8 +310,8 @@ class Matcher:
     def _beside_neighbours(self, value: Sought) -> Iterator[Spot]:
         for other, beliefs in value.heard.items():
             relation, order = value.neighbours[other]
-            for (spot, _), _ in beliefs[:2]:
-                for down, across in self._offsets.usual(relation):
+            for (spot, _), belief in beliefs[:2]:
+                for down, across in self._offsets.usual(relation) if belief > 1 / _KEPT_CANDIDATES else ():
                     yield Spot(spot.sheet, spot.row - order * down, spot.column - order * across)
 
     def _odds_beside(self, value: Sought, other: Sought, match: Match) -> float:
@@ -298,7 +321,7 @@ class Matcher:
         for (spot, scale), belief in value.heard[other]:
             first, second = (match.spot, spot) if order > 0 else (spot, match.spot)
             ratio = self._offsets.odds(relation, first, second)
-            if is_alike and scale != match.scale and ratio > 1:
+            if ratio > 1 and is_alike and scale != match.scale and scale and match.scale:
                 ratio = 1 + (ratio - 1) / 10
             odds += belief * (ratio - 1)
         return min(odds, _MOST_FOR_ORDER) if relation.kind == "prose" and not self._is_unlabelled else odds
@@ -343,3 +366,8 @@ class Matcher:
 
 def _fit(candidate: Candidate) -> float:
     return candidate.words + candidate.period + candidate.neighbours
+
+
+def _promise(figure: Figure, candidate: Candidate) -> float:
+    """A candidate's log odds before anything is learnt of the workbook."""
+    return candidate.words + candidate.period + math.log(figure.scales.get(candidate.match.scale, 1))

@@ -15,7 +15,7 @@ _REACH = 24
 _SAME_SHEET, _ELSEWHERE = (_REACH + 1, 0), (_REACH + 2, 0)
 #: What is assumed counts as much as this many pairs that are seen.
 _PRIOR_PAIRS = 4
-_USUAL_OFFSETS = 12
+_USUAL_OFFSETS = 8
 
 
 class Relation(NamedTuple):
