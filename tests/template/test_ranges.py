@@ -85,6 +85,12 @@ def test_a_range_has_its_own_header_total_and_empty_cells():
     ]
 
 
+def test_each_row_keeps_its_own_form():
+    book(S=[["Sales", 1300], ["Margin", 0.061], ["Per share", 1.5]])
+    old = [["Line", "Now"], ["Sales", "$1,200"], ["Margin", "5.5%"], ["Per share", "1.25"]]
+    assert from_range(table(old), "A1:B3")[1:] == [["Sales", "$1,300"], ["Margin", "6.1%"], ["Per share", "1.50"]]
+
+
 def test_a_header_row_moves_the_tables_periods():
     book(S=[["Kiln", "Q3 2026"], ["East", 150]])
     assert from_range(table([["Kiln", "Q2 2026"], ["East", "120"]]), "A1:B2") == [["Kiln", "Q3 2026"], ["East", "150"]]
@@ -213,6 +219,7 @@ def test_a_chart_from_january_grows():
     report = chart_report(months[:5], Fares=fares[:5])
     assert linked(report, S=[[None, *months], ["Fares", *fares[:5]]])["periods"] == "year to date"
     assert next_quarter(report, S=[[None, *months], ["Fares", *fares]])[0] == (months, {"Fares": fares})
+    assert next_quarter(report, S=[[None, *months], ["Fares", 700, 710]])[0] == (months[:2], {"Fares": [700, 710]})
 
 
 def test_years_move_as_categories_and_as_series():

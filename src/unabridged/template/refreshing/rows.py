@@ -50,13 +50,16 @@ class _Column:
         """The value's text and a note. `before` is this column's cell in the old row of the same label."""
         like = value.quantity if isinstance(value, literals.Scaled) else value
         model = next((self._models[key] for key in _likeness(like) if key in self._models), None)
+        own = next((self._in_passage.get(passage.element) for passage in before.passages), None) if before else None
+        # A column may mix amounts with percentages. Only a "k" or an "m" goes by size, and not by row.
+        if own and own.shape in AMOUNTS and isinstance(value, Decimal):
+            model = own if own.shape is Shape.PERCENT or not literals.has_scale(own.value) else model
         if model is None:
             return (f"{value:f}" if isinstance(value, Decimal) else value.isoformat()), ""
         text, note = literals.in_form_of(model.value, model.shape, value, self._conventions, alone=True)
         if isinstance(value, Decimal) and (
             size := literals.unscaled(model.value, model.shape, value, self._conventions)
         ):
-            own = next((self._in_passage.get(passage.element) for passage in before.passages), None) if before else None
             if own is None:
                 self._new_sizes.append(size)
             # A new row has no old value, and may well be small. But a form with a scale would round it away.

@@ -87,12 +87,15 @@ def _heading(place: Place, *, is_row: bool, skipped: Sequence[int] = ()) -> Head
 
 def _piece(entry: Mapping[str, Any], book: Workbook, moves: Moves) -> LinkedPiece:
     is_turned = _choice(entry, "transposed", (False, True))
+    own, other = ("across", "down") if is_turned else ("down", "across")
+    periods = _choice(entry, "periods", (ROLL, YEAR_TO_DATE, ALL))
+    if periods != ROLL and isinstance(listed := entry.get(own), list):  # only the last period need be found
+        followed = [at for at, line in enumerate(listed) if isinstance(line, Mapping) and "follow" in line]
+        entry = {**entry, own: listed[max(followed, default=0) :]}
     sheet, rows, columns = find_range(book, entry, moves)
     edges, (lines, tracks) = Edges(sheet, is_turned), (columns, rows) if is_turned else (rows, columns)
-    own, other = ("across", "down") if is_turned else ("down", "across")
     if len(tracks) != len(entry[other]):
         raise UsageError(f'a table gains no column, and a chart no series. Take "{other}" out of "grow".')
-    periods = _choice(entry, "periods", (ROLL, YEAR_TO_DATE, ALL))
     if periods != ROLL:
         lines = _grown(edges, lines, tracks, periods)
     places = _each(entry, "columns", len(tracks)) if "columns" in entry else range(1, len(tracks) + 1)
