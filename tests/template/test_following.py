@@ -78,6 +78,11 @@ def across(*headings):
     return [[_, *headings], *([name, *range(n + 1, n + 1 + len(headings))] for name, n in (("A", 100), ("B", 200)))]
 
 
+def ended(months, month):
+    spans = [f"{count} months ended {month} 30," for count in ("Three", months)]
+    return [[_, spans[0], _, spans[1]], [_, 2026, 2025, 2026, 2025], ["Revenue", 1, 2, 3, 4]]
+
+
 def test_a_link_has_its_labels_and_follows_the_latest_period(folder):
     assert linked(folder, SALES, "C2") == {"cell": "S!C2", "row": "Revenue", "column": Q2, "follow": "latest"}
     assert linked(folder, SALES, "B2")["follow"] == "previous"
@@ -107,6 +112,7 @@ def test_a_link_has_its_labels_and_follows_the_latest_period(folder):
         (["Q3", "Q4"], "C2", ["Q3", "Q4", "Q1"], 103),
         (["Q1", "Q2"], "C2", ["Q1", "Q2", "Q3", "Q4", "Q1", "Q2", "Q3"], 107),
         ([Q1, "Q2"], "C2", [Q1, "Q2", "Q3"], 103),
+        (["P05", "P06"], "C2", ["P05", "P06", "P07"], 103),
         (["Mai", "Juni"], "C2", ["Mai", "Juni", "Juli"], 103),
         (["May-26", "Jun-26"], "B2", ["May-26", "Jun-26", "Jul-26"], 102),
         ([day(3, 31), day(6, 30)], "C2", [day(3, 31), day(6, 30), day(9, 30)], 103),
@@ -151,6 +157,17 @@ def test_a_link_follows_its_period(folder, old, at, new, expected, is_turned):
             [[_, "Owed"], ["Notes 2030", 3], ["Notes 2033", 4]],
             3,
         ),
+        ([["Staff", "Boats"], [50, 7]], "B2", [["Boats", "Staff"], [8, 60]], 8),
+        ([["Route", "Trips"], [12, 70], [15, 80]], "B3", [["Route", "Trips"], [15, 81], [12, 71]], 81),
+        (
+            SALES,
+            "C2",
+            [["Code", "Item", "Unit", Q2, Q3], ["AB", "Costs", "kg", 1, 2], ["CD", "Revenue", "kg", 3, 4]],
+            4,
+        ),
+        (SALES, "C2", [[_, Q1, Q2, Q3, Q4], ["Revenue", 1, 2], ["Days", 90, 91, 92, 92]], 2),
+        ([[_, "Actual", "Audited"], ["Tax", 1, 2]], "B2", [[_, "Audited", "Actual"], ["Tax", 3, 4]], 4),
+        (ended("Six", "June"), "D3", ended("Nine", "September"), 3),
         ([[5]], "A1", [[6]], 6),
     ],
 )

@@ -33,6 +33,9 @@ _FOOTNOTE = re.compile(r"(?<=\S)\s*(?:[*†‡¹²³⁴⁵]+|[(\[][1-9][)\]])$")
 _STATE_LETTER = re.compile(r"(?<=\d\d)(?: ?\(([ABEFP])\)| ?([ABEFP])\b)")
 _LETTERS = {"A": " actual", "B": " budget", "E": " estimate", "F": " forecast", "P": " plan"}
 _SHORT_YEAR = re.compile(r"\b([QH][1-4]|[1-4]Q) (?=\d\d\b)")
+_TO_DATE = re.compile(r"(?i)\b(?:(?:six|nine|[69]) months|[69]M)(?= (?:end|to\b|FY|\d{4}))")
+#: A ledger's month. With one digit, "P1" is more often a priority.
+_NUMBERED = re.compile(r"(?:p(?=\d\d)|period |month )(0?[1-9]|1[0-2])")
 _MIDNIGHT = re.compile(r"(?<=\d{4}-\d\d-\d\d)[T ]00:00(?::00)?")
 _BARE_YEAR = re.compile(r"(?<![\w.,])(?:19|20)\d\d(?![\w%]|[.,]\d)")
 _WORD = re.compile(r"[^\W_]+|[%<>+]")
@@ -72,7 +75,8 @@ def read_label(text: str) -> LabelText:
 
 
 def _read(text: str) -> LabelText:
-    whole = _words(text)
+    whole = _words(text) or " ".join(_WORD.findall(text.casefold()))
+    text = _TO_DATE.sub("ytd", text)
     if _NAMING.search(text):
         return LabelText(whole, None, whole)
     text = _SHORT_YEAR.sub(r"\1 '", _STATE_LETTER.sub(lambda found: _LETTERS[found[1] or found[2]], text))
@@ -90,10 +94,13 @@ def _read(text: str) -> LabelText:
     if len(others) == 1 and others[0] in v.MONTH_NUMBERS:
         periods.append(Period("month", None, v.MONTH_NUMBERS[others[0]] - 1))
         words = " ".join(word for word in words.split() if word in _KINDS)
+    elif numbered := _NUMBERED.fullmatch(words):
+        periods.append(Period("month", None, int(numbered[1]) - 1))
+        words = ""
     elif not periods and (found := calendar.period_in_words().search(text)):
         words = _words(text[: found.start()] + take(found) + text[found.end() :])
     if not (period := joined(periods)):
-        return LabelText(whole, None, whole)
+        return LabelText(words, None, whole)
     # "Q2 2026 vs Q1 2026" is another column than "Q2 2026 vs Q2 2025".
     steps = [str(one.number - period.number) for one in periods[1:] if one.unit == period.unit != "day"]
     return LabelText(" ".join([words, *steps]).strip(), period, whole)

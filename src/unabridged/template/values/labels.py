@@ -47,7 +47,8 @@ def name_of(row: Sequence[str], column: Sequence[str]) -> Name:
     ):
         period, way = joined([across, down]), "both"
     rows = (label.words if way in ("down", "both") else label.whole for label in left)
-    return Name(tuple(filter(None, rows)), tuple(label.words for label in top if label.words), period, way)
+    columns = (label.words if across else label.whole for label in top)
+    return Name(tuple(filter(None, rows)), tuple(filter(None, columns)), period, way)
 
 
 def period_text(row: Sequence[str], column: Sequence[str]) -> str:
@@ -109,6 +110,18 @@ class SheetLabels:
             places = self._places(row[-1] if row else None, column[-1] if column else None)
             self._named[key] = [at for at in places if _key(self.of(*at)) == key]
         return self._named[key]
+
+    def named_with_more(self, row: Sequence[str], column: Sequence[str]) -> list[Position]:
+        """The places in a table that has gained a column of words, such as units or codes, among its rows' labels."""
+        name, found = name_of(row, column), []
+        for at in self._places(row[-1], column[-1]) if name.row and column else ():
+            own = self.of(*at)
+            if (own.name.column, own.name.way) == (name.column, name.way) and set(name.row) < set(own.name.row):
+                added = [cell for cell in own.row if read_label(cell.shown).whole not in name.row]
+                is_column = all(cell.row == at[0] and self.cells.at(own.column[-1].row, cell.column) for cell in added)
+                is_same_kind = not any(read_label(cell.shown).tells_kind for cell in added if cell.shown != "%")
+                found += [at] * (is_column and is_same_kind)
+        return found
 
     def _places(self, row: str | None, column: str | None) -> Iterator[Position]:
         """The places that may have these nearest labels. With both labels, empty places are among them."""
@@ -173,19 +186,26 @@ class SheetLabels:
     def _row(self, row: int, column: int) -> list[SheetCell]:
         """A row's labels, with those before a remark among its figures, and the period of a record."""
         left = row_labels(self.cells, row, column)
-        if not left:  # a year may stand before a quarter, and a number may be a row's only name
-            start = column
-            while self.cells.at(row, start - 1):
-                start -= 1
-            run = [cell for at in range(start, column) if (cell := self.cells.at(row, at))]
-            is_heading = kind_of(self.cells.at(row, column)) is Kind.PERIOD
-            return [] if is_heading else [cell for cell in run[:2] if kind_of(cell) is Kind.PERIOD] or run[:1]
+        if not left:
+            return [] if kind_of(self.cells.at(row, column)) is Kind.PERIOD else self._keys(row, column)
         if self.is_figure(row, left[0].column - 1):
             left = [*row_labels(self.cells, row, left[0].column - 1), *left]
         after, before = (self.cells.at(row, at) for at in (left[-1].column + 1, left[0].column - 1))
         if before and kind_of(before) is Kind.PERIOD:
             return [before, *left]
         return [*left, after] if after and after.column < column and self._dates_record(left[-1], after) else left
+
+    def _keys(self, row: int, column: int) -> list[SheetCell]:
+        """What names a row that has no words: a year and a quarter, or a whole number in a column of such keys."""
+        start = column
+        while self.cells.at(row, start - 1):
+            start -= 1
+        run = [cell for at in range(start, min(start + 2, column)) if (cell := self.cells.at(row, at))]
+        if periods := [cell for cell in run if kind_of(cell) is Kind.PERIOD]:
+            return periods
+        near = (at for at in (row - 1, row + 1) if self.is_figure(at, start))
+        is_key = run and run[0].shown.isdecimal() and any(not row_labels(self.cells, at, column) for at in near)
+        return run[:1] if is_key else []
 
     def _dates_record(self, name: SheetCell, cell: SheetCell) -> bool:
         """Whether a cell after a row's name is the period of a record, and no figure or fact about the name."""
@@ -276,7 +296,9 @@ def _may_be_label(cell: SheetCell) -> bool:
 def _qualifies(label: SheetCell) -> bool:
     """Whether a label over several rows or columns is part of each one's name, as "2026" and "Budget" are."""
     text = read_label(label.shown)
-    return (bool(text.period) and not text.words) or (text.tells_kind and len(text.words.split()) < 4)
+    return bool(text.period and not (text.words and text.period.year)) or (
+        text.tells_kind and len(text.words.split()) < 4
+    )
 
 
 def shown(cells: Iterable[SheetCell]) -> list[str]:

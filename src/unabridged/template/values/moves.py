@@ -1,15 +1,17 @@
 """Collects how links moved from the cells that they were made for, and says it in a few lines."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from unabridged.addresses import column_letters
 from unabridged.errors import UsageError
 from unabridged.readers.families.sheets.markup import Position
 from unabridged.template.values.label_text import Period, read_label
 
-#: A line names no more ids or shifts than this.
+#: A line names no more shifts than this.
 _NAMED = 4
+#: Whether it is a column, with its old number and its new.
+_Shift = tuple[bool, int, int]
 
 
 class Moves:
@@ -19,7 +21,7 @@ class Moves:
         self.id = ""
         self._ids: dict[str, dict[str, None]] = defaultdict(dict)  # by the line that tells of them
         self._stayed: dict[str, dict[str, None]] = defaultdict(dict)
-        self._shifts: dict[str, dict[str, None]] = defaultdict(dict)  # by sheet
+        self._shifts: dict[str, set[_Shift]] = defaultdict(set)  # by sheet
         self._shifted: dict[str, dict[str, None]] = defaultdict(dict)
         self._has_advanced = False
         #: The label of each latest period, by the period that was linked and the one that it is now.
@@ -37,12 +39,10 @@ class Moves:
 
     def shifted(self, sheet: str, old: Position, new: Position, way: str) -> None:
         """Note a link's new address, but for the way that its periods run."""
-        rows = [f"row {old[0]} to {new[0]}"] * (old[0] != new[0] and way not in ("down", "both"))
-        columns = [f"column {column_letters(old[1])} to {column_letters(new[1])}"] * (
-            old[1] != new[1] and way not in ("across", "both")
-        )
-        for shift in (*rows, *columns):
-            self._shifts[sheet][shift] = self._shifted[sheet][self.id] = None
+        for edge, before, after in (("down", old[0], new[0]), ("across", old[1], new[1])):
+            if before != after and way not in (edge, "both"):
+                self._shifts[sheet].add((edge == "across", before, after))
+                self._shifted[sheet][self.id] = None
 
     def check(self, old: str, new: str) -> Iterator[str]:
         """Hold the workbook's latest period against a report's step, and yield a note if they differ.
@@ -59,7 +59,7 @@ class Moves:
         yield f"{problem}, so check that it is the right workbook."
 
     def lines(self) -> Iterator[str]:
-        shifts = {f"in {sheet!r}, {_some(self._shifts[sheet])}": ids for sheet, ids in self._shifted.items()}
+        shifts = {f"in {sheet!r}, {_told(self._shifts[sheet])}": ids for sheet, ids in self._shifted.items()}
         for line, ids in (self._ids | shifts | (self._stayed if self._has_advanced else {})).items():
             yield f"{line} ({next(iter(ids)) if len(ids) == 1 else f'{len(ids)} links'})"
 
@@ -68,6 +68,9 @@ def _is_same(one: Period, other: Period | None) -> bool:
     return other is not None and one.nth == other.nth and (one.year == other.year or not (one.year and other.year))
 
 
-def _some(items: Iterable[str]) -> str:
-    listed = [*items]
-    return ", ".join(listed[:_NAMED]) + (f" and {len(listed) - _NAMED} more" if len(listed) > _NAMED else "")
+def _told(shifts: set[_Shift]) -> str:
+    named = (
+        f"column {column_letters(old)} to {column_letters(new)}" if is_column else f"row {old} to {new}"
+        for is_column, old, new in sorted(shifts)[:_NAMED]
+    )
+    return ", ".join(named) + (f" and {len(shifts) - _NAMED} more" if len(shifts) > _NAMED else "")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import pairwise
 
 from unabridged.errors import UsageError
@@ -15,6 +16,8 @@ from unabridged.template.values.labels import WHOLE_SHEET, Labels, SheetLabels
 _STEPS = re.compile(r"latest(?:[-+][1-9]\d{0,4})?")
 #: A year of weeks ends up to this many days from where the year before ended.
 _DRIFT_DAYS = 7
+#: A period has come when it has this share of the figures of the one before.
+_SHARE, _SHARE_IF_LEVEL = Fraction(1, 2), Fraction(2, 3)
 #: So many of a table's rows or columns tell which of its periods have figures. Its first figure is in the first few.
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _FIRST_ROWS = 200, 12, 4
 
@@ -53,9 +56,12 @@ class Timeline:
         counts: Counter[int] = Counter()
         for at, line in lines.items():
             counts[self._numbers[at]] += line.figures + line.typed_zeros * (self._numbers[at] in typed)
+        ending = [counts[number] for number in sorted(+counts)[-2:]]
         for number in sorted(+counts):
-            # Formulas run on into the future, so they need a majority; typed figures need only half.
-            if self.latest is None or 2 * counts[number] + (number in typed) > counts[self.latest]:
+            # Formulas and standing inputs run on into the future, with as many figures in each period.
+            share = _SHARE_IF_LEVEL if ending == [counts[number]] * 2 else _SHARE
+            least = 0 if self.latest is None else share * counts[self.latest]
+            if counts[number] > least or (counts[number] == least and number in typed):
                 self.latest = number
         now = self.last if self.latest is None else self.latest
         later = (line for at, line in lines.items() if self._numbers[at] > now)
