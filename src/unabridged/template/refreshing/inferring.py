@@ -68,7 +68,7 @@ def infer_texts(
         if slot.bound and result.texts.get(slot.id, slot.value) != slot.value
     }
     for slot in left if named else ():
-        if (source := named.get((slot.bound, slot.value))) and result.texts.get(slot.id, slot.value) == slot.value:
-            result.texts[slot.id], result.repeats[slot] = result.texts[source.id], source
+        if (twin := named.get((slot.bound, slot.value))) and result.texts.get(slot.id, slot.value) == slot.value:
+            result.texts[slot.id], result.repeats[slot] = result.texts[twin.id], twin
             result.stayed.pop(slot, None)
     return result
