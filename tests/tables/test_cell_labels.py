@@ -27,6 +27,7 @@ def labels(values, at, merges=""):
     [
         (STACKED, "C2", ("Sales", "2025")),
         (STACKED, "B6", ("Tax", "2026F")),
+        ([["$000", "Jan", "Feb"], ["Fares", 1, 2]], "B2", ("Fares", "Jan")),
         (BESIDE, "E3", ("Yield", "2025")),
         (BESIDE, "E4", ("", "2025")),
         (GROUPS, "B5", ("Vans > Growth", "2025")),

@@ -38,6 +38,7 @@ NESTED = [
     ),
 ]
 RECORDS = [["Area", "Quarter", "Sales"], ["North", Q1, 1], ["South", Q1, 2], ["North", Q2, 3], ["South", Q2, 4]]
+KILNS = [["Kiln", "State", "Cost"], ["East", "Green", 1], ["West", "Red", 2]]
 BUDGETED = [
     [_, Q1, _, Q2, _, Q3, _],
     [_, *["Actual", "Budget"] * 3],
@@ -168,6 +169,12 @@ def test_a_link_follows_its_period(folder, old, at, new, expected, is_turned):
         (SALES, "C2", [[_, Q1, Q2, Q3, Q4], ["Revenue", 1, 2], ["Days", 90, 91, 92, 92]], 2),
         ([[_, "Actual", "Audited"], ["Tax", 1, 2]], "B2", [[_, "Audited", "Actual"], ["Tax", 3, 4]], 4),
         (ended("Six", "June"), "D3", ended("Nine", "September"), 3),
+        ([["Staff", 5], ["Crew", 2057], ["Boats", 7]], "B3", [["Staff", 5], ["Crew", 2157], ["Boats", 8]], 8),
+        ([["Staff", 5], ["Crew", 1857], ["Boats", 7]], "B3", [["Staff", 5], ["Crew", 2026], ["Boats", 8]], 8),
+        (SALES, "C3", [[_, Q2, Q3], ["Revenue", 2025, 2026], ["Costs", 3, 4]], 4),
+        (SALES, "C2", [[_, Q2, Q3], ["Revenue", 1850, 1987]], 1987),
+        ([["$000", "Jan", "Feb"], ["Fares", 1, 2]], "B2", [["$000", "Jan", "Feb", "Mar"], ["Fares", 1, 2, 3]], 2),
+        (KILNS, "C2", [KILNS[0], ["West", "Green", 3], ["East", "Red", 4]], 4),
         ([[5]], "A1", [[6]], 6),
     ],
 )

@@ -13,7 +13,7 @@ from itertools import chain, count, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from unabridged.model import SheetCell
-from unabridged.tables.amounts import is_amount, is_currency, is_nil
+from unabridged.tables.amounts import is_amount, is_currency, is_nil, is_units
 from unabridged.tables.sheet_cells import SheetCells
 
 #: How far up a heading is sought row by row. Past that, only the first rows of the table are.
@@ -71,6 +71,8 @@ def kind_of(cell: SheetCell | None) -> Kind:
 def _kind_of_text(text: str, is_text: bool) -> Kind:
     if _PERIOD.fullmatch(text) or _DATE.fullmatch(text):
         return Kind.PERIOD
+    if is_text and is_units(text):  # "$000" is no amount
+        return Kind.WORDS
     if not is_text or is_amount(text) or is_nil(text) or re.fullmatch(r"#[A-Z/0]+[!?]?", text):
         return Kind.FIGURE
     return Kind.WORDS if any(map(str.isalpha, text)) and not is_currency(text) else Kind.BLANK

@@ -111,17 +111,23 @@ class SheetLabels:
             self._named[key] = [at for at in places if _key(self.of(*at)) == key]
         return self._named[key]
 
-    def named_with_more(self, row: Sequence[str], column: Sequence[str]) -> list[Position]:
-        """The places in a table that has gained a column of words, such as units or codes, among its rows' labels."""
-        name, found = name_of(row, column), []
-        for at in self._places(row[-1], column[-1]) if name.row and column else ():
-            own = self.of(*at)
-            if (own.name.column, own.name.way) == (name.column, name.way) and set(name.row) < set(own.name.row):
-                added = [cell for cell in own.row if read_label(cell.shown).whole not in name.row]
-                is_column = all(cell.row == at[0] and self.cells.at(own.column[-1].row, cell.column) for cell in added)
-                is_same_kind = not any(read_label(cell.shown).tells_kind for cell in added if cell.shown != "%")
-                found += [at] * (is_column and is_same_kind)
-        return found
+    def named_loosely(self, row: Sequence[str], column: Sequence[str]) -> list[Position]:
+        """The places whose rows have the same name, but other words beside it, such as a unit or a status."""
+        name = name_of(row, column)
+        places = self._places(row[0], column[-1]) if name.row and column else ()
+        like = (at for at in places if (self.of(*at).name.column, self.of(*at).name.way) == (name.column, name.way))
+        return [at for at in like if self._is_same_row(name.row, self.of(*at), at[0])]
+
+    def _is_same_row(self, words: Sequence[str], own: Labels, row: int) -> bool:
+        others = [cell for cell in own.row if read_label(cell.shown).whole not in words]
+        if not own.name.row or any(read_label(cell.shown).tells_kind for cell in others if cell.shown != "%"):
+            return False
+        if set(words) < set(own.name.row):  # the table has gained a column of words
+            return all(cell.row == row and self.cells.at(own.column[-1].row, cell.column) for cell in others)
+        key = own.row[0].column  # it names the row alone, if it does so in each row of the table
+        near = [self.cells.at(at, key) for at in (row - 1, row, row + 1) if self.cells.at(at, key + 1)]
+        is_key = all(near) and not any(count > 1 for (at, _), count in self._counts.items() if at == key)
+        return own.name.row[0] == words[0] and is_key
 
     def _places(self, row: str | None, column: str | None) -> Iterator[Position]:
         """The places that may have these nearest labels. With both labels, empty places are among them."""

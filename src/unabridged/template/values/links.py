@@ -189,7 +189,7 @@ def find(book: Workbook, link: Link) -> Place:
         family = [sheet for sheet in family if _is_latest(book, sheet)]
     is_plan = read_label(link.sheet).is_plan
     sheets = family or named or [sheet for sheet in book.readable() if sheet.is_plan == is_plan or not link.sheet]
-    found = _matches(book, link, sheets) or _matches(book, link, sheets, with_more=True)
+    found = _matches(book, link, sheets) or _matches(book, link, sheets, loosely=True)
     if link.repeat and len(found) == link.repeat[1] and len({place.sheet for place in found}) == 1:
         return found[link.repeat[0] - 1]
     if len(found) == 1 and not link.repeat:
@@ -216,10 +216,10 @@ def _lacking(link: Link, sheets: Sequence[Sheet]) -> str:
     return f"cell with {link}"
 
 
-def _matches(book: Workbook, link: Link, sheets: Sequence[Sheet], *, with_more: bool = False) -> list[Place]:
+def _matches(book: Workbook, link: Link, sheets: Sequence[Sheet], *, loosely: bool = False) -> list[Place]:
     """The places of a link's name and section that are in its period."""
     found, then = [], link.dated
-    for place in (place for sheet in sheets for place in _named(sheet, link, with_more=with_more)):
+    for place in (place for sheet in sheets for place in _named(sheet, link, loosely=loosely)):
         period = place.period
         if not period:
             fits = link.follow in ("", "latest")
@@ -253,10 +253,10 @@ def _is_latest(book: Workbook, sheet: Sheet) -> bool:
     return "latest" in timeline.follows(line, timeline.last if timeline.latest is None else timeline.latest)
 
 
-def _named(sheet: Sheet, link: Link, *, with_more: bool = False) -> list[Place]:
+def _named(sheet: Sheet, link: Link, *, loosely: bool = False) -> list[Place]:
     """The places that have a link's words and section, in whatever period."""
     section = {read_label(text).words for text in link.section} - {""}
-    places = (sheet.labels.named_with_more if with_more else sheet.labels.named)(link.row, link.column)
+    places = (sheet.labels.named_loosely if loosely else sheet.labels.named)(link.row, link.column)
     return [place for at in places if _is_in(place := Place(sheet, *at), section)]
 
 

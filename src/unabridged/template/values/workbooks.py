@@ -30,13 +30,13 @@ from unabridged.model import (
 )
 from unabridged.options import Options
 from unabridged.readers.families.sheets.markup import Area, Position, area
-from unabridged.tables.sheet_cells import SheetCells
 from unabridged.template import literals
 from unabridged.template.values.label_text import read_label
 from unabridged.template.values.labels import SheetLabels
 from unabridged.template.values.model import Range, Scalar
 from unabridged.template.values.moves import Moves
 from unabridged.template.values.timelines import Line, Timeline, Timelines
+from unabridged.template.values.years import CellsWithYears
 
 WORKBOOKS = frozenset({"xlsx", "xlsb", "xls", "ods", "spreadsheetml"})
 
@@ -143,7 +143,7 @@ class Sheet:
     @cached_property
     def labels(self) -> SheetLabels:
         _check_whole(self._blocks, self.name)
-        return SheetLabels(SheetCells(self._blocks))
+        return SheetLabels(CellsWithYears(self._blocks))
 
     @cached_property
     def timelines(self) -> Timelines:
