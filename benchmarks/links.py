@@ -4,8 +4,9 @@ Usage: python benchmarks/links.py PATH... [--layout NAME]... [--part tuned|held]
 
 Each amount gets a cell of its own: scaled, unrounded, sometimes negated, and among decoys, of which some have the same
 value under another label. After linking, every cell is changed and the report is refreshed. A value is `right` if it
-then shows its own cell, `listed` if `link` said that it could not link it, and otherwise `wrong`. A report is `same`
-if a refresh from the first workbook leaves its text as it was. Each layout gets a line, and the last has the figures.
+then shows its own cell, `listed` if `link` said that it could not link it, `refused` if the refresh said so, and
+otherwise `wrong`. A report is `same` if a refresh from the first workbook leaves its text as it was.
+Each layout gets a line, and the last has the figures.
 
   tables      each table keeps its rows and columns, and the values of the prose are in a shuffled list
   transposed  the same, with rows and columns exchanged, and all tables on one sheet
@@ -14,6 +15,7 @@ if a refresh from the first workbook leaves its text as it was. Each layout gets
 """
 
 import argparse
+import json
 import random
 import re
 import tempfile
@@ -34,6 +36,7 @@ from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.tables import text_of
 from unabridged.template.model import AMOUNTS, Report, Shape, Table
 from unabridged.template.opening import open_report
+from unabridged.template.refreshing.planning import ValuesError
 
 LAYOUTS = ("tables", "transposed", "list", "bare")
 #: A report needs a table with this many amounts, unless it is named itself.
@@ -191,27 +194,37 @@ def score(file: Path, layout: str, folder: Path, show: int) -> Counter[str]:
     start = time.process_time()
     unlinked = {one.id: one.why for one in template.link(file, old, links, force=True).unlinked}
     counts = Counter(reports=1, values=len(maker.expected), seconds=round(time.process_time() - start))
-    try:
-        template.refresh(file, links, out)
-        counts["same"] = texts(open_report(out)) == texts(maker.report)
-        template.refresh(file, links, out, workbook=new)
-    except UnabridgedError as error:
-        print(f"{file.name} {layout}: refused: {str(error)[:300]}")
-        return counts + Counter(refused=len(maker.expected))
+    counts["same"] = not refused_ids(file, links, out, old) and texts(open_report(out)) == texts(maker.report)
+    refused = refused_ids(file, links, out, new)
     if not counts["same"]:
         print(f"{file.name} {layout}: changed by its own workbook")
     after = open_report(out)
     shown = {slot.id: slot.value for slot in Inventory(after).slots}
     passages = dict(zip(maker.report.passages, texts(after), strict=False))
+    tables = maker.inventory.tables.items()
+    in_table = {passage: id for id, table in tables for row in table.rows for cell in row for passage in cell.passages}
     for slot, expected in maker.expected.items():
         is_right = shown.get(slot.id) == expected or passages.get(slot.passage) == patched(slot, expected)
-        outcome = "listed" if slot.id in unlinked else "right" if is_right else "wrong"
+        is_refused = slot.id in refused or (shown.get(slot.id) == slot.value and in_table.get(slot.passage) in refused)
+        outcome = "listed" if slot.id in unlinked else "refused" if is_refused else "right" if is_right else "wrong"
         counts[outcome] += 1
         if outcome != "right" and counts[outcome] <= show:
-            print(
-                f"{file.name} {layout}: {outcome} {slot.id} {slot.value}: {unlinked.get(slot.id, shown.get(slot.id))}"
-            )
+            found = unlinked.get(slot.id) or f"{shown.get(slot.id)} for {expected}"
+            print(f"{file.name} {layout}: {outcome} {slot.id} {slot.value}: {found}")
     return counts
+
+
+def refused_ids(file: Path, links: Path, out: Path, workbook: Path) -> set[str]:
+    """Refresh the report without the links that the refresh refuses, and return their ids."""
+    entries = json.loads(links.read_bytes())
+    try:
+        template.refresh(file, entries, out, workbook=workbook)
+    except ValuesError as error:
+        print(f"{file.name}: {len(error.problems)} refused, such as {error.problems[0]}")
+        refused = {problem.partition(": ")[0] for problem in error.problems}
+        template.refresh(file, entries | {id: {"unlinked": ""} for id in refused}, out, workbook=workbook)
+        return refused
+    return set()
 
 
 def patched(slot: Slot, text: str) -> str:
