@@ -204,13 +204,17 @@ def score(file: Path, layout: str, folder: Path, show: int) -> Counter[str]:
     tables = maker.inventory.tables.items()
     in_table = {passage: id for id, table in tables for row in table.rows for cell in row for passage in cell.passages}
     for slot, expected in maker.expected.items():
-        is_right = shown.get(slot.id) == expected or passages.get(slot.passage) == patched(slot, expected)
+        # A new value may be found under another id, or as part of a longer one, as 1933 is in "1933-2033".
+        text = shown.get(slot.id) or passages.get(slot.passage, "")
+        is_right = re.search(rf"(?<!\d)(?<!\d[.,])(?<!^[-−(]){re.escape(expected)}(?![.,]?\d)", text)
         is_refused = slot.id in refused or (shown.get(slot.id) == slot.value and in_table.get(slot.passage) in refused)
         outcome = "listed" if slot.id in unlinked else "refused" if is_refused else "right" if is_right else "wrong"
         counts[outcome] += 1
         if outcome != "right" and counts[outcome] <= show:
             found = unlinked.get(slot.id) or f"{shown.get(slot.id)} for {expected}"
             print(f"{file.name} {layout}: {outcome} {slot.id} {slot.value}: {found}")
+    if show:
+        print(file.name, layout, line(counts), flush=True)
     return counts
 
 
@@ -225,10 +229,6 @@ def refused_ids(file: Path, links: Path, out: Path, workbook: Path) -> set[str]:
         template.refresh(file, entries | {id: {"unlinked": ""} for id in refused}, out, workbook=workbook)
         return refused
     return set()
-
-
-def patched(slot: Slot, text: str) -> str:
-    return slot.passage.text[: slot.start] + text + slot.passage.text[slot.end :]
 
 
 def reports(paths: list[Path], part: str | None) -> Iterator[Path]:

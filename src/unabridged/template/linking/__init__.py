@@ -134,7 +134,7 @@ def _unlinked(id: str, entry: Entry, slot: Slot | None) -> Unlinked:
 
 def _described(candidate: Entry) -> str:
     """A candidate's address, with its labels."""
-    labels = [candidate.get(key, []) for key in ("row", "column")]
+    labels = [candidate.get(key, []) for key in ("section", "row", "column")]
     names = ", ".join(name for label in labels for name in ([label] if isinstance(label, str) else label))
     address = candidate.get("cell") or candidate.get("range") or candidate.get("sheet", "")
     return f"{address} ({names})" if names else str(address)

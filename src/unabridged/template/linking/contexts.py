@@ -133,7 +133,7 @@ class Contexts:
             periods = [sentence[one.start : one.end] for one in literals.find(sentence) if one.shape in DATE_SHAPES]
             if len(periods) > 1:
                 clause = f"{periods[len(earlier) % len(periods)]} {clause}"
-        return clause, before.split("\0")[0], sentence
+        return clause, before.split("\0")[0], " ".join(sentence.replace("\0", " ").split())
 
     def _of_table(self, table: Table) -> Iterator[tuple[Passage, tuple[Place, list[str], list[str]]]]:
         """For each passage of a table, its place, the headers of its row and column, and the titles over it."""
