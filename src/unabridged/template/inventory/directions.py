@@ -137,9 +137,9 @@ def _words_in(passage: Passage, slots: Sequence[Slot], inventory: Inventory) -> 
 
 def _is_article(found: re.Match[str]) -> bool:
     """Whether it is no label, as in "Plant A rose"."""
-    before, after = found.string[: found.start()][-_LOOK_BACK:].rstrip(), found.string[found.end() :][:_LOOK_BACK]
-    word = "".join(after.split()[:1])
-    is_label = found[1] == "A" and before[-1:].isalnum() and not word.isupper()
+    before, after = max(found.start() - _LOOK_BACK, 0), found.end() + _LOOK_BACK
+    word = "".join(found.string[found.end() : after].split()[:1])
+    is_label = found[1] == "A" and found.string[before : found.start()].rstrip()[-1:].isalnum() and not word.isupper()
     return not is_label and not _is_verb(word) and word.lower() not in ("up", "down")
 
 

@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from unabridged.template import literals
@@ -29,7 +30,7 @@ _COMPARISON = re.compile(
     r"""\b(?=[abcdefghilmoprstuw])(?:
       (?P<none> (?:see|shown|listed|described|out|table|chart|figure|noted|the)\s(?:above|below)
         | (?:to|we|track)\srecord | (?:more|less)\sthan(?=\s(?:doubl|tripl|trebl|halv|twice)) )
-    | (?P<over> above | ahead\sof | exceed(?:s|ed|ing)? | (?:more|greater)\sthan | in\sexcess\sof | beat(?:s|ing)?
+    | (?P<over> above | ahead\sof | exceed(?:s|ed|ing) | (?:more|greater)\sthan | in\sexcess\sof | beat(?:s|ing)?
         | surpass(?:es|ed|ing) | outperformed )
     | (?P<under> below | behind | short\sof | (?:less|fewer)\sthan | missed | missing\sthe )
     | (?P<least> lowest | smallest | weakest | fewest | worst | (?:record|all-time)\slow )
@@ -39,11 +40,8 @@ _COMPARISON = re.compile(
     | (?P<same> unchanged | flat(?!\s(?:rate|fee)) | stable | steady | in\sline\swith | level\swith ) )\b(?!-)""",
     re.VERBOSE,
 )
-#: One of these is in each claim, and looking for them is quicker than the pattern.
-_STEMS = re.compile(
-    "above|ahead|exce|than|beat|surpass|outperf|below|behind|short|miss|est\\b|worst|record|all-time|doubl|tripled"
-    "|trebled|quadrupled|halved|twice|unchanged|flat|stable|steady|line with|level with"
-)
+#: A word of each claim that has several.
+_OPENING = re.compile(r"\b(?:ahead|than|excess|short|missing|all-time|line|level)\b")
 _EVER = re.compile(r"\b(?:record|ever|all-time|since|to date|so far|yet)\b")
 _FACTORS = {"tripled": 3, "trebled": 3, "quadrupled": 4, "halved": 0.5}
 #: "Doubled" holds of a ratio that is within this share of two.
@@ -65,8 +63,14 @@ def doubtful_words(slots: Sequence[Slot], plan: Plan, bound: set[int]) -> Iterat
         if movement.word.start not in bound and (movement.sizes or said.lower() not in PREPOSITIONS):
             judged.add(movement.word.start)
             yield from ((True, one) for one in _directions(repr(said), movement, plan) if _is_comparable(one[0], plan))
-    if _STEMS.search(lower := passage.text.lower()) and len(lower) == len(passage.text):
+    lower = passage.text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    if any(map(_may_be_claim, lower.split())):
         yield from ((False, one) for one in _comparisons(lower, slots, plan, judged))
+
+
+@lru_cache(maxsize=16384)  # a report uses the same words again and again
+def _may_be_claim(word: str) -> bool:
+    return bool(_COMPARISON.search(word) or _OPENING.search(word))
 
 
 def _is_comparable(slot: Slot, plan: Plan) -> bool:
@@ -127,11 +131,12 @@ def _has_own_sign(size: Slot, sign: int, plan: Plan) -> bool:
 
 
 def _comparisons(lower: str, slots: Sequence[Slot], plan: Plan, judged: set[int]) -> Iterator[Doubt]:
-    claims = [one for one in _COMPARISON.finditer(lower) if one.lastgroup != "none" and one.start() not in judged]
-    if not claims:
-        return
     text = slots[0].passage.text
     ends = [0, *(found.end() for found in SENTENCE_END.finditer(text)), len(text) + 1]
+    likely = [(a, b) for a, b in pairwise(ends) if any(map(_may_be_claim, lower[a:b].split()))]
+    found = (one for start, end in likely for one in _COMPARISON.finditer(lower, start, end))
+    if not (claims := [one for one in found if one.lastgroup != "none" and one.start() not in judged]):
+        return
     amounts = _amounts([slot for slot in slots if slot.shape in AMOUNTS], plan)
     sentences = {at: list(group) for at, group in groupby(amounts, lambda one: bisect_right(ends, one.slot.start))}
     first_changed = next((one for one in amounts if one.new != one.old), None)

@@ -13,6 +13,8 @@ from unabridged.template.model import Shape
 
 _NIL = re.compile(r"[$€£]?\s*[-–—]|nil", re.IGNORECASE)
 _NOTE = re.compile(r"[\W¹²³]*")
+#: Less than this is no evidence, however often it is repeated: 1 and 2 make 3 in many tables.
+_LEAST_DIGITS = 0.7
 
 
 class Figure(NamedTuple):
@@ -78,7 +80,8 @@ def evidence(shown: Figure, worked: Figure | None) -> float:
     """How many digits agree beyond rounding: with 2, one number in a hundred of that size would fit by chance."""
     if worked is None or not shown.value or not agrees(shown, worked):
         return 0
-    return max(math.log10(abs(shown.value) / (shown.error + worked.error)), 0)
+    digits = math.log10(abs(shown.value) / (shown.error + worked.error))
+    return digits if digits >= _LEAST_DIGITS else 0
 
 
 def written(worked: Figure, like: str, conventions: literals.Conventions) -> str:

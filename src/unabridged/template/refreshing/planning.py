@@ -139,7 +139,11 @@ class _Planner:
     def _renamed(self, given: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
         """The entries, under the ids that their slots have since a bound word's article changed."""
         is_bound = any(isinstance(value, Sign) for value in given.values())
-        former = former_ids(self._inventory, self._words) if is_bound else {}
+        former = (
+            former_ids(self._inventory, self._words)
+            if is_bound and given.keys() - self._known - self._words.keys()
+            else {}
+        )
         former = {old: new for old, new in former.items() if old not in self._slots}
         for id, value in given.items():
             yield former.get(id, id), value.renamed(former) if isinstance(value, Sign) else value

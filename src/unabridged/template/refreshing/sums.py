@@ -18,7 +18,7 @@ from unabridged.template.refreshing.table_sums import TableSums
 _SAYS_SUM = re.compile(r"total|altogether|combined|in all|of which|compris|made up|consist|\bsum\b|\bfrom\b|gesamt")
 _SAYS_RATIO = re.compile(r"\b(?:of|from|margin|share|against|on|von)\b")
 #: The digits that must agree (`figures.evidence`) in a sentence that speaks of a sum or a ratio, and in any other.
-_DIGITS_IF_SAID, _DIGITS = 0.5, 2.0
+_DIGITS_IF_SAID, _DIGITS = 0.7, 2.0
 #: A sentence with more amounts is a list, in which some would fit by chance.
 _MOST_AMOUNTS = 8
 
@@ -114,10 +114,12 @@ def _in_sentence(sentence: str, amounts: Sequence[_Amount], plan: Plan) -> Itera
         ways = list(_ways(shown, others))
         said = (_SAYS_RATIO if shown.old.is_percent else _SAYS_SUM).search(sentence)
         needed = (_DIGITS_IF_SAID if said else _DIGITS) + (len(others) > 3)
+        is_count = shown.slot.shape is Shape.NUMBER and shown.old.error == 0.5  # counts add up exactly
         held = [
             (formula, parts)
             for formula, parts in ways
-            if evidence(shown.old, _as_said(formula, [part.old for part in parts], shown.old)) >= needed
+            if evidence(shown.old, worked := _as_said(formula, [part.old for part in parts], shown.old)) >= needed
+            and not (is_count and worked and worked.value != shown.old.value)
         ]
         results = [_as_said(formula, [part.new for part in parts], shown.new) for formula, parts in held]
         if results and results[0] and not any(agrees(shown.new, result) for result in results):
