@@ -41,7 +41,7 @@ _COMPARISON = re.compile(
     re.VERBOSE,
 )
 #: A word of each claim that has several.
-_OPENING = re.compile(r"\b(?:ahead|than|excess|short|missing|all-time|line|level)\b")
+_OPENING = re.compile(r"\b(?:ahead|more|greater|less|fewer|excess|short|missing|all-time|line|level)\b")
 _EVER = re.compile(r"\b(?:record|ever|all-time|since|to date|so far|yet)\b")
 _FACTORS = {"tripled": 3, "trebled": 3, "quadrupled": 4, "halved": 0.5}
 #: "Doubled" holds of a ratio that is within this share of two.
@@ -91,16 +91,15 @@ def _amounts(slots: Sequence[Slot], plan: Plan) -> list[_Amount]:
 
 
 def _directions(said: str, movement: Movement, plan: Plan) -> Iterator[Doubt]:
-    """Judge a word by the base that its clause gives, or else by its size's sign, or else by the last report."""
+    """Judge a word by the base that its clause gives, or else by the last report and its size's sign."""
     sizes, bases, levels = (_amounts(slots, plan) for slots in (movement.sizes, movement.bases, movement.levels))
     sign, has_basis = movement.word.sign, bool(_OTHER_BASIS.search(movement.clause))
-    is_signed = any(_has_own_sign(size.slot, sign, plan) for size in sizes)
     is_settled = False
     for level in levels:
         base = bases[0] if bases and level is levels[0] and bases[0].slot.shape is level.slot.shape else None
         if level.new == level.old and (base is None or base.new == base.old):
             continue
-        if base is None and (has_basis or is_signed):
+        if base is None and has_basis:
             if not sizes:
                 yield level.slot, f"{said} compares {level.text}, which was {level.slot.value}, with a figure not shown"
             continue
