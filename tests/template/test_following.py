@@ -175,6 +175,13 @@ def test_a_link_follows_its_period(folder, old, at, new, expected, is_turned):
         (SALES, "C2", [[_, Q2, Q3], ["Revenue", 1850, 1987]], 1987),
         ([["$000", "Jan", "Feb"], ["Fares", 1, 2]], "B2", [["$000", "Jan", "Feb", "Mar"], ["Fares", 1, 2, 3]], 2),
         (KILNS, "C2", [KILNS[0], ["West", "Green", 3], ["East", "Red", 4]], 4),
+        ([["Due", "Sum"], [2027, 5], [2028, 0]], "B3", [["Due", "Sum"], [2028, 5], [2029, 7]], 7),
+        (
+            [[_, "A", "B"], [Q2], ["Tax", 0, 2], [Q1], ["Tax", 3, 4]],
+            "B5",
+            [[_, "A", "B"], [Q3], ["Tax", 5, 6], [Q2], ["Tax", 7, 2]],
+            7,
+        ),
         ([[5]], "A1", [[6]], 6),
     ],
 )

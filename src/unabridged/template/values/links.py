@@ -241,7 +241,11 @@ def _follows(book: Workbook, place: Place) -> list[str]:
         # A budget keeps step with the actual figures on other sheets.
         actual = (sheet.timelines.latest(period) for sheet in book.readable() if not sheet.is_plan)
         latest = max((number for number in actual if number is not None), default=latest)
-    return [*timeline.follows(line, timeline.last if latest is None else latest)]
+    names = [*timeline.follows(line, timeline.last if latest is None else latest)]
+    last = [name.replace("latest", "last") for name in timeline.follows(line, timeline.last) if "latest" in name]
+    # A report shows this figure, so its period has come, however few figures it has.
+    is_early = any("+" in name for name in names) and not (place.labels.is_plan or place.sheet.is_plan)
+    return [*last, *names] if is_early else [*names, *last]
 
 
 def _timeline(book: Workbook, place: Place) -> tuple[Timeline, int]:

@@ -13,7 +13,7 @@ from unabridged.tables.sheet_cells import Bounds
 from unabridged.template.values.label_text import PER_YEAR, Period, read_label
 from unabridged.template.values.labels import WHOLE_SHEET, Labels, SheetLabels
 
-_STEPS = re.compile(r"latest(?:[-+][1-9]\d{0,4})?")
+_STEPS = re.compile(r"(?:latest|last)(?:[-+][1-9]\d{0,4})?")
 #: A year of weeks ends up to this many days from where the year before ended.
 _DRIFT_DAYS = 7
 #: A period has come when it has this share of the figures of the one before.
@@ -141,7 +141,8 @@ def _bounds(own: Labels, column: int) -> Bounds:
         return WHOLE_SHEET._replace(top=own.column[-1].row + 1)
     if own.name.way:
         return WHOLE_SHEET._replace(left=own.row[-1].column + 1, right=own.row[-1].column + _SAMPLE_COLUMNS)
-    return WHOLE_SHEET._replace(left=column, right=column)
+    left = own.row[-1].column + 1 if own.row else column
+    return WHOLE_SHEET._replace(left=left, right=left + _SAMPLE_COLUMNS)
 
 
 def _edge(labels: Labels) -> object:
@@ -168,7 +169,7 @@ def _kind(labels: Labels) -> tuple[str, ...]:
 
 def check_follow(follow: object) -> str:
     if not isinstance(follow, str) or not (follow in ("previous", "year-earlier") or _STEPS.fullmatch(follow)):
-        raise UsageError('"follow" must be "latest", "previous", "year-earlier", or steps such as "latest-2".')
+        raise UsageError('"follow" must be "latest", "previous", "year-earlier", "last", or steps such as "latest-2".')
     return follow
 
 
