@@ -60,6 +60,8 @@ def cells(body, **sheets):
         ("($1,200)", 1200.2, "S!B1 -1"),
         ("88,523", 88_523_104_000, "S!B1 1e-06"),
         ("1.234,50 €", 1234.5, "S!B1"),
+        ("1m 19s", 79.3, "S!B1"),
+        ("2h 30m", 2.504, "S!B1 3600"),
         ("$4.2m", "$4.2m", "S!B1"),
         ("$4.2m", "#N/A", "?"),
     ],
@@ -134,6 +136,21 @@ def test_a_date_links_and_a_period_that_only_heads_a_column_does_not():
     body = "<p>The report for Q2 2026, to 30 June 2026, was signed on 14 July 2026.</p>"
     assert cells(body, **sheets) == [None, None, "Dates!B1"]
     assert cells("<p>Report for Q2 2026</p>", S=[["Period", "Q2 2026"], ["Revenue", 5]]) == ["S!B1"]
+
+
+def test_a_duration_links_to_a_time():
+    timed = f'<row r="1">{xlsx.cell("A1", "Firing")}<c r="B1" s="1"><v>{79 / 86400}</v></c></row>'
+    assert cells("<p>Firing took 1m 19s.</p>", S=timed, styles=xlsx.styles(21))[0].startswith("S!B1")
+
+
+def test_a_total_under_a_heading_is_the_figure_of_that_name():
+    routes = [["", "2026"], ["Revenue"], ["Ayr", 1900], ["Oban", 2300], ["Total", 4200]]
+    assert cells("<p>Revenue was $4.2m.</p>", Routes=routes, S=[["", "2026"], ["Revenue", 4200]]) == ["Routes!B5 1000"]
+
+
+def test_a_zero_takes_the_scale_of_its_neighbours():
+    body = "<p>Fares were $4.2m, freight $1.3m and fines $0.0m.</p>"
+    assert cells(body, S=[["Fares", 4200], ["Freight", 1300], ["Fines", 0]])[2] == "S!B3 1000"
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from unabridged.addresses import cell_address, column_number
 from unabridged.errors import UsageError
 from unabridged.template.linking.figures import Figure
 from unabridged.template.linking.wording import LabelReader, Period
+from unabridged.template.literals import durations
 from unabridged.template.values.model import Scalar
 from unabridged.template.values.workbooks import Workbook
 
@@ -60,7 +61,7 @@ class CellIndex:
     def __init__(self, book: Workbook, labels: LabelReader) -> None:
         self.book, self._read = book, labels.read
         self.numbers: dict[Spot, float] = {}
-        #: The cells of each date, and of each text.
+        #: The cells of each date, each text, and each time in seconds.
         self.others: dict[Scalar, list[Spot]] = defaultdict(list)
         for number, sheet in enumerate(book.sheets):
             for (row, column), cell in sheet.cells.items() if sheet.is_whole else ():
@@ -76,7 +77,9 @@ class CellIndex:
         self.naming, self.origin, self._unit = cache(self._naming), cache(self._origin), cache(self._unit_note)
 
     def _add(self, spot: Spot, value: Scalar | float | None) -> None:
-        if isinstance(value, str | datetime.date):
+        if isinstance(value, str) and (seconds := durations.of_clock(value)) is not None:
+            self.others[seconds].append(spot)
+        elif isinstance(value, str | datetime.date):
             self.others[value.strip() if isinstance(value, str) else value].append(spot)
         elif value is not None and math.isfinite(value):
             self.numbers[spot] = float(value)

@@ -13,6 +13,7 @@ from unabridged.template import literals
 from unabridged.template.inventory import Slot
 from unabridged.template.linking.cells import CellIndex, Spot
 from unabridged.template.linking.matching import Candidate, Matcher, Sought
+from unabridged.template.literals import durations
 from unabridged.template.model import AMOUNTS, Shape
 from unabridged.template.values.links import link_to
 
@@ -32,9 +33,9 @@ class Entries:
         self._figures: set[Spot] = set()
 
     def cells_holding(self, slot: Slot) -> Iterator[Spot]:
-        """The cells that hold a slot's text, or its date. A period that only heads a row or a column is no value."""
+        """The cells that hold a slot's text, date or time. A period that only heads a row or a column is no value."""
         day = literals.quantity(slot.value, slot.shape, self._conventions) if slot.shape is Shape.DATE else None
-        for key in (slot.value, *filter(None, [day])):
+        for key in (slot.value, *filter(None, [day, durations.seconds(slot.value)])):
             if len(spots := self._index.others.get(key, ())) <= _MOST_HOLDERS:
                 yield from (spot for spot in spots if not (self._is_period(slot) and self._is_heading(spot)))
 

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from unabridged.template import literals
 from unabridged.template.inventory import Slot
+from unabridged.template.literals import durations
 from unabridged.template.model import Shape
 
 #: For each kind of amount, what a stored number may have to be multiplied by, and how often that is so.
 _SCALES: Mapping[str, Mapping[float, float]] = {
     "percent": {1: 0.6, 1e-2: 0.35, 1e-4: 0.04, 1e3: 0.002, 1e-3: 0.002},
     "scaled": {1: 0.4, 1e3: 0.25, 1e6: 0.25, 1e9: 0.1, 1e12: 0.01, 1e-3: 0.002},  # "$4.2m"
+    "duration": {1: 0.5, 60: 0.2, 3600: 0.1, 86400: 0.2},  # in seconds
     # A heading may hold the "millions" or the "%".
     "plain": {1: 0.7, 1e-3: 0.06, 1e-6: 0.06, 1e-9: 0.01, 1e3: 0.04, 1e6: 0.02, 1e9: 0.002, 1e2: 0.03, 1e4: 0.002},
 }
@@ -69,6 +71,9 @@ def figure_of(slot: Slot, conventions: literals.Conventions) -> Figure | None:
         quantity = Decimal(slot.value)
     if not isinstance(quantity, Decimal):
         return None
+    if durations.seconds(slot.value) is not None:
+        step = durations.step(slot.value)
+        return Figure(float(quantity), float(step), False, len(f"{quantity / step:.0f}"), "duration")
     kind = "percent" if slot.shape is Shape.PERCENT else "scaled" if literals.has_scale(slot.value) else "plain"
     _, digits, exponent = quantity.as_tuple()
     numeral = "".join(map(str, digits))

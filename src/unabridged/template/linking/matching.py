@@ -258,7 +258,7 @@ class Matcher:
     def _scale_share(self, value: Sought, figure: Figure, match: Match) -> float:
         """How likely a scale is, by the unit notes and by the sheet's other values."""
         share = figure.scales[match.scale]
-        if figure.kind != "percent":
+        if figure.kind in ("plain", "scaled"):
             noted = self._index.naming(match.spot).unit
             shown = value.context.unit if figure.kind == "plain" else 0
             if noted or shown:

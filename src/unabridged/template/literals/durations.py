@@ -37,6 +37,12 @@ def seconds(text: str) -> Decimal | None:
     return sum((Decimal(part[1].replace(",", ".")) * _SECONDS[part[2]] for part in _PART.finditer(text)), Decimal(0))
 
 
+def step(text: str) -> Decimal:
+    """The seconds that a duration is rounded to: 60 for `2h30m`."""
+    numeral, unit = _PART.findall(text)[-1]
+    return Decimal(_SECONDS[unit]).scaleb(-len(numeral.replace(",", ".").partition(".")[2]))
+
+
 def of_clock(text: str) -> Decimal | None:
     """The seconds of a time as a spreadsheet shows it: 0:01:35."""
     found = _CLOCK.fullmatch(text)
