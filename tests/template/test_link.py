@@ -153,6 +153,13 @@ def test_a_zero_takes_the_scale_of_its_neighbours():
     assert cells(body, S=[["Fares", 4200], ["Freight", 1300], ["Fines", 0]])[2] == "S!B3 1000"
 
 
+def test_a_figure_of_the_report_is_no_label(folder):
+    report = page("<p>We had 4,217 calls and 9,318 tonnes.</p>")
+    template.link(report, book(S=[["Calls", "Tonnes"], [4217, 9318]]), "links.json")
+    new = book("new.xlsx", S=[["Calls", "Tonnes"], [4300, 9400]])
+    assert [change.new for change in template.refresh(report, "links.json", workbook=new).changes] == ["4,300", "9,400"]
+
+
 @pytest.fixture
 def command(folder):
     (folder / "r.html").write_bytes(page("<p>Revenue was $4.2m.</p><p>We have 120 of them.</p><p>Dogs: 77</p>"))

@@ -20,6 +20,8 @@ from unabridged.template.values.links import link_to
 Entry = dict[str, Any]
 
 _LISTED_CANDIDATES = 5
+#: A number in one of the first columns may be taken for its row's name.
+_LABEL_COLUMNS = 3
 #: Of a date or a text that more cells hold, no one cell is the source.
 _MOST_HOLDERS = 64
 _NAMES_A_TIME = re.compile(r"period|quarter|quartal|year|month|date|\bas (?:of|at)\b", re.IGNORECASE)
@@ -85,7 +87,13 @@ class Entries:
         (spot, scale), book = candidate.match, self._index.book
         entry = {"workbook": self._workbook} if self._workbook else {}
         labels = book.sheets[spot.sheet].labels.of(spot.row, spot.column)
-        if any(Spot(spot.sheet, cell.row, cell.column) in self._figures for cell in (*labels.row, *labels.column)):
+        names = [Spot(spot.sheet, cell.row, cell.column) for cell in (*labels.row, *labels.column)]
+        before = (
+            []
+            if labels.row
+            else [spot._replace(column=column) for column in range(1, min(spot.column, _LABEL_COLUMNS + 1))]
+        )
+        if not self._figures.isdisjoint([*names, *before]):
             entry["cell"] = self._index.address(spot)  # a label that is one of the report's figures will change
         else:
             entry |= link_to(book, book.sheets[spot.sheet], spot.row, spot.column)

@@ -8,7 +8,7 @@ evidence on by belief propagation.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import nlargest
 from itertools import islice, pairwise, permutations
@@ -127,7 +127,31 @@ class Matcher:
                 self._weigh(value)
                 value.chosen = self._choice(value)
             self._sure = [(value, value.chosen) for value in self._values if value.chosen and value.figure]
+        self._share_out_copies()
         self._scale_zeros()
+
+    def _share_out_copies(self) -> None:
+        """Where like tables took one cell and the workbook has a copy for each, give them out in order."""
+        takers: dict[Spot, list[Sought]] = defaultdict(list)
+        for value, one in self._sure:
+            if value.context.place:
+                takers[one.match.spot].append(value)
+        for spot, values in takers.items():
+            copies = [self._copies(value, spot, takers) for value in values] if len(values) > 1 else []
+            if copies and all(len(own) == len(values) and own.keys() == copies[0].keys() for own in copies):
+                for value, own, place in zip(values, copies, sorted(copies[0]), strict=True):
+                    value.chosen = own[place]
+
+    def _copies(self, value: Sought, spot: Spot, taken: Container[Spot]) -> dict[Spot, Candidate]:
+        """A value's candidates at this cell, and at those of the same labels that no other value has."""
+        naming, origin = self._index.naming, self._index.origin
+        return {
+            other: one
+            for one in value.candidates.values()
+            if (other := one.match.spot) == spot or (other not in taken and origin(other) != origin(spot))
+            if one.words >= _SUPPORT
+            and naming(other)._replace(wider=frozenset()) == naming(spot)._replace(wider=frozenset())
+        }
 
     def _scale_zeros(self) -> None:
         """Give each cell that holds zero the scale of a neighbour's, or else the likeliest on its sheet."""
