@@ -182,6 +182,7 @@ def test_a_link_follows_its_period(folder, old, at, new, expected, is_turned):
             [[_, "A", "B"], [Q3], ["Tax", 5, 6], [Q2], ["Tax", 7, 2]],
             7,
         ),
+        ([["Dividend", 1], ["Final dividend", 2]], "B2", [["Final dividend", 3], ["Dividend", 4]], 3),
         ([[5]], "A1", [[6]], 6),
     ],
 )

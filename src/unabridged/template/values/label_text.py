@@ -54,7 +54,7 @@ class Period(NamedTuple):
 
 
 class LabelText(NamedTuple):
-    """A label's words in lower case, without its period; and `whole`, with it."""
+    """A label's words in lower case, without its period and words such as "unaudited"; and `whole`, with them."""
 
     words: str
     period: Period | None
@@ -75,7 +75,7 @@ def read_label(text: str) -> LabelText:
 
 
 def _read(text: str) -> LabelText:
-    whole = _words(text) or " ".join(_WORD.findall(text.casefold()))
+    whole = " ".join(_WORD.findall(text.casefold().replace("&", " and ")))
     text = _TO_DATE.sub("ytd", text)
     if _NAMING.search(text):
         return LabelText(whole, None, whole)

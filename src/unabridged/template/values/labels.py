@@ -40,11 +40,7 @@ def name_of(row: Sequence[str], column: Sequence[str]) -> Name:
         one.period for one in left if one.period and (one.period.unit != "year" or not one.words or one.tells_kind)
     )
     period, way = (across, "across") if across else (down, "down" if down else "")
-    if (
-        across
-        and down
-        and {(one.unit == "year", not one.year) for one in (across, down)} == {(True, False), (False, True)}
-    ):
+    if across and down and "year" in (across.unit, down.unit) and not (across.year and down.year):
         period, way = joined([across, down]), "both"
     rows = (label.words if way in ("down", "both") else label.whole for label in left)
     columns = (label.words if across else label.whole for label in top)
@@ -136,15 +132,11 @@ class SheetLabels:
         columns = sorted({at for cell in tops for at in range(cell.column, cell.column + cell.column_span)})
         if row and column:
             yield from ((number, at) for number in rows for at in columns)
-        for bounds in (
-            ()
-            if row and column
-            else [
-                *(WHOLE_SHEET._replace(top=at, bottom=at) for at in rows),
-                *(WHOLE_SHEET._replace(left=at, right=at) for at in columns),
-            ]
-        ):
-            yield from self.cells.filled(bounds)
+            return
+        for at in rows:
+            yield from self.cells.filled(WHOLE_SHEET._replace(top=at, bottom=at))
+        for at in columns:
+            yield from self.cells.filled(WHOLE_SHEET._replace(left=at, right=at))
 
     def periods(self) -> list[SheetCell]:
         """The cells that hold a period and no more."""
