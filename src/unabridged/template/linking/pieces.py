@@ -103,20 +103,22 @@ def _factors(block: Block, wanted: Wanted, index: CellIndex) -> Entry | None:
                 stored = index.numbers[track.spot(line)]
                 row[column] = next(iter(figure.scales_for(stored)), 1), -1 if figure.is_negative != (stored < 0) else 1
     usual = {column: _commonest([row[column] for row in rows if column in row]) for column in block.tracks}
-    exceptions = {}
-    for key, row in zip(line_keys(_headings(block, index)), rows, strict=True):
+    exceptions, headings = {}, _headings(block, index)
+    for key, row in zip(line_keys(headings), rows, strict=True):
         scales = {(usual[column][0], scale) for column, (scale, _) in row.items() if scale != usual[column][0]}
         flips = {sign * usual[column][1] for column, (_, sign) in row.items() if not _is_share(wanted, column)}
-        if len({scale for _, scale in scales}) > 1 or len(flips) > 1:
+        if len({scale for _, scale in scales}) > 1:
             return None
         # A dash takes the scale and sign of its row's other cells.
-        flip = min(flips, default=1)
+        flip = max(flips, default=1)
         own = {
             column: row.get(column, (dict(scales).get(scale, scale), sign * flip))
             for column, (scale, sign) in usual.items()
         }
         if own != usual:
             exceptions[key] = {name: one for name, one in _worded(own).items() if one != _worded(usual)[name]}
+    if exceptions and _periods(headings, may_grow=False):  # a period's own scale or sign would not move on with it
+        return None
     keys = {name: one for name, one in _worded(usual).items() if one != 1}
     return keys | ({"except": exceptions} if exceptions else {})
 
