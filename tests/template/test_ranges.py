@@ -53,7 +53,7 @@ def refreshed(report, values, **options):
 def linked(report, **sheets):
     """The entry of the report's table or chart, which changes nothing while the workbook is the same."""
     entries = template.link(report, book(**sheets), "links.json", force=True).entries
-    template.refresh(report, "links.json", "same")
+    assert not template.refresh(report, "links.json", "same").changes
     assert not template.verify(report, "same", "links.json").changes
     return entries.get("table.t") or entries.get("chart")
 

@@ -1,7 +1,7 @@
 """Finds where a table's or a chart's figures stand in a workbook: in which rows and columns, and which way round."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.template.linking.cells import CellIndex, Spot
@@ -18,6 +18,8 @@ _TELLING_DIGITS = 4
 _NEAR_LINES = 3
 #: What a word of a section's heading or sheet's name counts for, beside a whole label.
 _WIDER_WEIGHT = 0.25
+#: By so much of a label's worth one block must fit better than another with the same figures.
+_CLEAR_LEAD = 0.25
 
 
 class Wanted(NamedTuple):
@@ -92,9 +94,10 @@ class _Search:
         """The best blocks that hold the first of these columns, and as many as they can of the others."""
         blocks = filter(None, (self._block(track, columns) for track in self._tracks[columns[0]]))
         scored = [(self._score(block), block) for block in blocks]
-        top = max((score for score, _ in scored), default=None)
+        top = max((score for score, _ in scored), default=(0, 0, 0))
+        near = [block for score, block in scored if score[:2] == top[:2] and score[2] > top[2] - _CLEAR_LEAD]
         # Copies by formula count as the cells that they repeat.
-        origins = {frozenset(map(self._index.origin, block.spots)): block for score, block in scored if score == top}
+        origins = {frozenset(map(self._index.origin, block.spots)): block for block in near}
         return list(origins.values())
 
     def _tracks_of(self, figures: Sequence[Figure | None]) -> dict[Track, _Lines]:
@@ -149,7 +152,12 @@ class _Search:
                     beside = {line + step for line in choices[row - step] if len(choices[row - step]) == 1}
                     choices[row] = (choices[row] - taken) & beside or choices[row] - taken
         chosen = [min(own) for own in choices if len(own) == 1]
-        if len(set(chosen)) < count:
+        if len(used := set(chosen)) < count:
+            return None
+        # Like rows that only their dates would put out of order are in doubt, since a row may hold several dates.
+        is_in_order = chosen in (sorted(chosen), sorted(chosen, reverse=True))
+        like = [row for row, own in lines.items() if any(self._wanted.row_labels[row].period) and len(own & used) > 1]
+        if like and not is_in_order:
             return None
         return chosen if all(self._is_told(row, tracks, chosen) for row in range(count)) else None
 
@@ -166,19 +174,13 @@ class _Search:
     def _number(self, track: Track, line: int) -> float | None:
         return self._index.numbers.get(track.spot(line))
 
-    def _score(self, block: Block) -> tuple[int, int, float, int]:
+    def _score(self, block: Block) -> tuple[int, int, float]:
         first = next(iter(block.tracks.values()))
         fit = sum(self._row_fit(row, first, line) for row, line in enumerate(block.lines))
         fit += sum(self._column_fit(column, track, block.lines[0]) for column, track in block.tracks.items())
         fit += _WIDER_WEIGHT * len(self._wanted.title.stems & self._index.naming(block.spots[0]).wider)
         referred = sum(spot in self._wanted.references for spot in block.spots)
-        return referred, len(block.tracks), round(fit, 6), sum(self._same_signs(block))
-
-    def _same_signs(self, block: Block) -> Iterator[bool]:
-        """For each figure, whether its cell needs no other sign. That tells a table from its negation."""
-        for column, track in block.tracks.items():
-            for figure, line in zip(self._wanted.columns[column], block.lines, strict=True):
-                yield figure is not None and figure.is_negative == ((self._number(track, line) or 0) < 0)
+        return referred, len(block.tracks), fit
 
     def _row_fit(self, row: int, track: Track, line: int) -> float:
         return self._fit(self._wanted.row_labels[row], track.spot(line), is_row=not track.is_turned)
