@@ -47,7 +47,7 @@ def _resolve(change, keep):
         paragraph.set("joins", "yes")
         parent.remove(change)
     else:
-        assert paragraph.getparent().getparent().find(f"{W}trPr/{change.tag}") is not None
+        assert next(paragraph.iterancestors(W + "tr")).find(f"{W}trPr/{change.tag}") is not None
 
 
 def _shown(root):
