@@ -60,6 +60,11 @@ def test_rows_fill_the_lines(tmp_path, kind, labels):
     columns = [labels.split(), [given.get(label, (0, "2,500"))[1] for label in labels.split()]]
     expected = columns if kind in ("paragraphs", "p") else [["\n".join(lines)] for lines in columns]
     assert filled(tmp_path, REPORTS[kind], rows) == [expected]
+    assert template.verify(REPORTS[kind], tmp_path / "out").passed
+
+
+def test_one_edited_label_fails_verification():
+    assert not template.verify(REPORTS["breaks"], word(broken, [["Clay", "Paint", "Fuel"], COLUMNS[1]])).passed
 
 
 def test_whole_stack_in_one_row_still_fits(tmp_path):

@@ -33,7 +33,7 @@ def stack_of(row: Sequence[Cell]) -> list[list[Line]]:
     """For each cell of a stacked row, its lines that stand level with the first cell's. Empty for any other row."""
     if len(row) < 2 or (len(row[0].passages) < 2 and not any("\n" in passage.text for passage in row[0].passages)):
         return []
-    lines = [_lines(cell) for cell in row]
+    lines = [lines_of(cell) for cell in row]
     filled = [[line for line in own if line.text] for own in lines]
     has_figures = any(sum(any(map(str.isdecimal, line.text)) for line in own) > 1 for own in filled[1:])
     if len(filled[0]) < 2 or not has_figures:
@@ -47,7 +47,7 @@ def stack_of(row: Sequence[Cell]) -> list[list[Line]]:
     return []
 
 
-def _lines(cell: Cell) -> list[Line]:
+def lines_of(cell: Cell) -> list[Line]:
     lines = []
     for passage in cell.passages:
         start = 0

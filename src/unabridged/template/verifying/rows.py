@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from unabridged.template import stacks
 from unabridged.template.inventory.tables import text_of
 from unabridged.template.model import Cell, Element, Kind, Table
 from unabridged.template.refreshing.rows import NewRows
@@ -48,7 +49,8 @@ class RowCheck:
         first, last = body[:2] if body else proof.old.inventory.layouts[table]
         end = len(grown.rows) - (len(table.rows) - last)
         before, after = table.rows[first:last], grown.rows[first : max(first, end)]
-        if end < first or not (body or len(before) != len(after) or self._relabelled(before, after)):
+        is_resized = len(before) != len(after) or (self._wanted is None and any(map(_restacked, before, after)))
+        if end < first or not (body or is_resized or self._relabelled(before, after)):
             return []
         if body:
             self._compare_texts(new, body.rows, after)
@@ -103,6 +105,15 @@ class RowCheck:
             if lost or gained or key not in known:
                 old, new = (b" ".join(sorted(tags)).decode(errors="replace") for tags in (lost, gained))
                 self._proof.differ(cell, "the row is not in the style of an old one", old, new)
+
+
+def _restacked(old: Sequence[Cell], new: Sequence[Cell]) -> bool:
+    """Whether a stacked row has more or fewer lines, or as many with mostly other labels."""
+    if not (stack := stacks.stack_of(old)) or not new:
+        return False
+    labels = [line.text for line in stacks.lines_of(new[0]) if line.text]
+    changed = sum(line.text != label for line, label in zip(stack[0], labels, strict=False))
+    return len(labels) != len(stack[0]) or changed > max(1, len(labels) // 2)
 
 
 class _Style(NamedTuple):
