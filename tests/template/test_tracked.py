@@ -106,6 +106,13 @@ def test_tracked_report_can_be_refreshed_again(tmp_path):
     assert reviewed(second, "del") == reviewed(old, "del")
 
 
+@pytest.mark.parametrize("old", [docx(p("Sales were $4.2m.")), b"<!doctype html><p>Sales were $4.2m.</p>"])
+def test_deleted_text_is_not_stale(tmp_path, old):
+    for value in ("$4.8m", "$4.2m"):
+        old, _ = refreshed(tmp_path, old, {"sales": value}, tracked=True)
+    assert template.refresh(old, {"sales": "$5.0m"}).stale == []
+
+
 def test_linked_control_changes_outright_with_a_note(tmp_path):
     link = '<w:dataBinding w:xpath="/a/b" w:storeItemID="{1}"/></w:sdtPr>'
     old = docx(p(sdt(r("$4.2m")).replace("</w:sdtPr>", link)))

@@ -65,7 +65,7 @@ def test_a_passage_joins_runs_and_leaves_out_deletions_and_field_codes():
     body = p("4", "<w:proofErr/>", deleted, "2<", "<w:r><w:tab/></w:r>", field("PAGE", "7"), field("MERGEFIELD a", "8"))
     report = open_report(docx(body))
     assert [(passage.text, passage.computed) for passage in report.passages] == [("42<\t78", [(4, 5)])]
-    assert [(auxiliary.place, auxiliary.text) for auxiliary in report.auxiliary_texts()] == [("deleted text", "9")]
+    assert not report.auxiliary_texts()
 
 
 def test_a_notes_mark_keeps_two_numbers_apart():

@@ -90,7 +90,9 @@ def _auxiliary_texts(tree: Tree) -> Iterator[AuxiliaryText]:
     for number, token in enumerate(tree.tokens):
         if token.type is TokenType.START:
             yield from _attribute_texts(tree.page.text, token, elements.get(token))
-        elif number not in tree.shown and (text := tree.page.text[token.start : token.end].strip()):
+        elif number in tree.shown or number in tree.deleted:
+            continue
+        elif text := tree.page.text[token.start : token.end].strip():
             if token.name in _CODE and token.type is TokenType.TEXT:
                 yield AuxiliaryText(token.name, "", text)
             elif token.type is TokenType.TEXT:

@@ -156,6 +156,7 @@ class Tree:
         #: The `source` tags in each `picture`.
         self.sources: dict[Element, list[Token]] = {}
         self.shown: set[int] = set()  # the numbers of the text tokens that lie in a stretch
+        self.deleted: set[int] = set()  # and of those on the old side of a tracked change
         self.inline_texts = [InlineText(_Context(self.root))]
         self._open: dict[str, Element | None] = {}
         self._content = 0  # how many words and drawings have been met
@@ -187,8 +188,12 @@ class Tree:
                     self._read_text(number, element, context)
             elif node.is_comment_node:
                 self._read_end_tag(_end_tag(node))
-            elif (tag := node.tag or "") in _NO_TEXT or _is_deleted(node):
+            elif (tag := node.tag or "") in _NO_TEXT:
                 self._pass_over(node, element)
+            elif _is_deleted(node):
+                self._pass_over(node, element)
+                texts = (inner for inner in node.traverse(include_text=True) if inner.is_text_node)
+                self.deleted.update(number for text in texts for number in _text_tokens(text))
             else:
                 ordinals[tag] = 0 if element is self.root else ordinals.get(tag, 0) + 1
                 kind = _KINDS.get(tag, Kind.GROUP if tag in _BLOCKS else Kind.RUN)

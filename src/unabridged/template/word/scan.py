@@ -168,10 +168,10 @@ class Scanner:
 
     def write(self, text: str, start: int, end: int, run: Element) -> None:
         passage, pieces = self.passage, self.pieces
-        if self.deleted or passage is None:
-            self.found.auxiliary_texts.append(
-                AuxiliaryText("deleted text" if self.deleted else "stray text", run.part, text, run)
-            )
+        if self.deleted:
+            return
+        if passage is None:
+            self.found.auxiliary_texts.append(AuxiliaryText("stray text", run.part, text, run))
         elif not self.fields.in_code:
             if self.barred:
                 self.barred = False
