@@ -117,6 +117,7 @@ class _Search:
 
     def _block(self, first: Track, columns: Sequence[int]) -> Block | None:
         tracks, lines = {columns[0]: first}, self._tracks[columns[0]][first]
+        reach = len(self._wanted.columns) + _NEAR_LINES
         for column in columns[1:]:
             fits = {
                 track: lines | narrowed
@@ -128,7 +129,9 @@ class _Search:
                 track: self._column_fit(column, track, min(fit[min(self._tracks[column][track])]))
                 for track, fit in fits.items()
             }
-            best = [track for track, score in scores.items() if score == max(scores.values())]
+            # A track beside the first is in its table, where one far off may be in a table that repeats it.
+            ranks = {track: score + (abs(track.number - first.number) <= reach) for track, score in scores.items()}
+            best = [track for track, rank in ranks.items() if rank > max(ranks.values()) - _CLEAR_LEAD]
             if len(best) == 1 and (scores[best[0]] > 0 or _digits(self._wanted.columns[column]) >= _TELLING_DIGITS):
                 tracks[column], lines = best[0], fits[best[0]]
         chosen = self._lines(tracks, lines)
