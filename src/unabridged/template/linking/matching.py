@@ -128,7 +128,20 @@ class Matcher:
                 value.chosen = self._choice(value)
             self._sure = [(value, value.chosen) for value in self._values if value.chosen and value.figure]
         self._share_out_copies()
+        self._doubt_collisions()
         self._scale_zeros()
+
+    def _doubt_collisions(self) -> None:
+        """Where two values of one table took the same cell, keep it only for one whose labels fit clearly better."""
+        takers: dict[Hashable, list[tuple[Sought, float]]] = defaultdict(list)
+        for value, _ in self._sure:
+            if value.context.place and (one := value.chosen) and len(value.candidates) > 1:
+                takers[value.context.place.table, one.match.spot].append((value, one.words + one.period))
+        for values in takers.values():
+            if len(values) > 1:
+                second = sorted(fit for _, fit in values)[-2]
+                for value, fit in values:
+                    value.chosen = value.chosen if fit >= second + _SUPPORT else None
 
     def _share_out_copies(self) -> None:
         """Where like tables took one cell and the workbook has a copy for each, give them out in order."""
