@@ -154,10 +154,15 @@ def test_a_zero_takes_the_scale_of_its_neighbours():
 
 
 def test_a_figure_of_the_report_is_no_label(folder):
-    report = page("<p>We had 4,217 calls and 9,318 tonnes.</p>")
-    template.link(report, book(S=[["Calls", "Tonnes"], [4217, 9318]]), "links.json")
-    new = book("new.xlsx", S=[["Calls", "Tonnes"], [4300, 9400]])
+    report = page("<p>We had 4,217 calls and 9,318 crates.</p>")
+    template.link(report, book(S=[["Calls", "Crates"], [4217, 9318]]), "links.json")
+    new = book("new.xlsx", S=[["Calls", "Crates"], [4300, 9400]])
     assert [change.new for change in template.refresh(report, "links.json", workbook=new).changes] == ["4,300", "9,400"]
+
+
+def test_like_rows_keep_their_order():
+    body = table(["Crew", "Boats"], *[["12", "3"]] * 4)
+    assert cells(body, S=[["Crew", "Boats"], *[[12, 3]] * 4]) == [f"S!{at}{row}" for row in range(2, 6) for at in "AB"]
 
 
 @pytest.fixture

@@ -107,7 +107,8 @@ def _link(report: Report, inventory: Inventory, book: Workbook, name: str) -> Li
     matcher = Matcher(index, values)
     entries = Entries(index, matcher, conventions, name)
     matcher.match(entries.cells_holding)
-    found, fed = link_tables(inventory, index, labels, conventions)
+    sure = {value.slot: value.chosen.match.spot for value in values if value.chosen}
+    found, fed = link_tables(inventory, index, labels, conventions, sure)
     found |= link_charts(report, inventory, index, labels, conventions)
     found = {id: {"workbook": name} | one if name and "unlinked" not in one else one for id, one in found.items()}
     left = [value for value in values if value.slot.id not in fed]

@@ -9,9 +9,10 @@ evidence on by belief propagation.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from itertools import islice, pairwise, permutations
+from operator import attrgetter
 from typing import NamedTuple
 
 from unabridged.template.inventory import Slot
@@ -128,8 +129,30 @@ class Matcher:
                 value.chosen = self._choice(value)
             self._sure = [(value, value.chosen) for value in self._values if value.chosen and value.figure]
         self._share_out_copies()
+        self._share_out_runs()
         self._doubt_collisions()
         self._scale_zeros()
+
+    def _share_out_runs(self) -> None:
+        """Where a column repeats a value as often as its line in the workbook, under like labels, keep the order."""
+        runs: dict[Hashable, list[Sought]] = defaultdict(list)
+        for value in self._values:
+            if (place := value.context.place) and value.figure and value.candidates:
+                runs[place.table, place.column, value.slot.value].append(value)
+        for values in runs.values():
+            bests = [value.ranked()[0] for value in values]
+            is_settled = len({value.chosen.match.spot for value in values if value.chosen}) == len(values)
+            if is_settled or len(values) < 2 or min(max(one.words, one.neighbours) for one in bests) < _SUPPORT:
+                continue
+            for axis in ("column", "row"):
+                line = attrgetter("spot.sheet", f"spot.{axis}", "scale")
+                lines = {line(one.match) for one in bests}
+                found = {one.match: one for v in values for one in v.candidates.values() if line(one.match) in lines}
+                fits = [one.words + one.period for one in found.values()]
+                if len(lines) == 1 and len(found) == len(values) and max(fits) - min(fits) < _SUPPORT:
+                    for value, match in zip(values, sorted(found), strict=True):
+                        value.chosen = value.candidates[match] = replace(found[match])
+                    break
 
     def _doubt_collisions(self) -> None:
         """Where two values of one table took the same cell, keep it only for one whose labels fit clearly better."""

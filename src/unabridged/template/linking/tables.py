@@ -1,6 +1,6 @@
 """Links a report's tables to their ranges. The cells of a table that is no clean range are left as single values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from unabridged.errors import UsageError
@@ -8,7 +8,7 @@ from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.tables import text_of
 from unabridged.template.linking.blocks import Block, Wanted, find_blocks
-from unabridged.template.linking.cells import CellIndex
+from unabridged.template.linking.cells import CellIndex, Spot
 from unabridged.template.linking.figures import Figure, figure_of
 from unabridged.template.linking.pieces import Entry, entries_for
 from unabridged.template.linking.wording import LabelReader
@@ -23,7 +23,11 @@ _FEWEST_FIGURES = 2
 
 
 def link_tables(
-    inventory: Inventory, index: CellIndex, labels: LabelReader, conventions: literals.Conventions
+    inventory: Inventory,
+    index: CellIndex,
+    labels: LabelReader,
+    conventions: literals.Conventions,
+    sure: Mapping[Slot, Spot],
 ) -> tuple[dict[str, Entry], set[str]]:
     """The entries of the tables that are ranges, by id, and the ids of the slots that those feed."""
     slots: dict[Element, list[Slot]] = {}
@@ -32,7 +36,7 @@ def link_tables(
     entries, fed = {}, set()
     for id, table in inventory.tables.items():
         grid = FigureGrid(table, inventory.layouts[table], slots)
-        for entry in _entries(id, grid, index, labels, conventions):
+        for entry in _entries(id, grid, index, labels, conventions, sure):
             if own := _reproduced(entry, grid, index, conventions):
                 entries[id] = entry
                 fed |= own
@@ -50,7 +54,12 @@ def _reproduced(entry: Entry, grid: FigureGrid, index: CellIndex, conventions: l
 
 
 def _entries(
-    id: str, grid: FigureGrid, index: CellIndex, labels: LabelReader, conventions: literals.Conventions
+    id: str,
+    grid: FigureGrid,
+    index: CellIndex,
+    labels: LabelReader,
+    conventions: literals.Conventions,
+    sure: Mapping[Slot, Spot],
 ) -> Iterator[Entry]:
     """The entries that may feed a table: with its totals, and then without."""
 
@@ -72,7 +81,11 @@ def _entries(
         )
         blocks = find_blocks(wanted, index).blocks
         count = sum(bool(one) for block in blocks for at in block.tracks for one in columns[at])
-        if count >= _FEWEST_FIGURES:
+        # Of two like ranges, the table's values may be surely in the other, as their neighbours show.
+        inside = {index.origin(track.spot(line)) for b in blocks for track in b.tracks.values() for line in b.lines}
+        cells = (row.cells[at] for row in rows for block in blocks for at in block.tracks)
+        agreed = [index.origin(sure[cell.slot]) in inside for cell in cells if cell and cell.slot and cell.slot in sure]
+        if count >= _FEWEST_FIGURES and 2 * sum(agreed) >= len(agreed):
             choices.append((count, rows, wanted, blocks))
     for _, rows, wanted, blocks in sorted(choices, key=lambda choice: -choice[0]):
         names = [row.name for row in rows]
