@@ -165,6 +165,19 @@ def test_like_rows_keep_their_order():
     assert cells(body, S=[["Crew", "Boats"], *[[12, 3]] * 4]) == [f"S!{at}{row}" for row in range(2, 6) for at in "AB"]
 
 
+def test_order_in_prose_does_not_link_a_short_value_to_another_label():
+    rows = [["Revenue", 4_213_600], ["Costs", 3_127_400], ["Passenger complaints", 350], ["Passenger growth", 0.045]]
+    body = "<p>Revenue was $4,213,600. Costs were $3,127,400. The ferry holds 350 passengers. The loan bears 4.5%.</p>"
+    assert cells(body, S=rows) == ["S!B1", "S!B2", "?", "?"]
+
+
+def test_of_a_figure_and_its_total_the_one_with_the_period_is_linked():
+    model = [["", "Q2 2025", "Q2 2026"], ["Revenue", 3900, 4200], ["Revenue growth", 0.02, 0.077]]
+    routes = [["Route", "Revenue"], ["Ayr", 1900], ["Oban", 2300], ["Total", 4200]]
+    body = "<h1>Q2 2026</h1><p>Revenue rose 7.7% to $4.2m.</p>"
+    assert cells(body, Model=model, Routes=routes) == [None, "Model!C3", "Model!C2 1000"]
+
+
 @pytest.fixture
 def command(folder):
     (folder / "r.html").write_bytes(page("<p>Revenue was $4.2m.</p><p>We have 120 of them.</p><p>Dogs: 77</p>"))

@@ -84,6 +84,8 @@ class Contexts:
         )  # a sentence that names no part speaks of the whole
         for weight, labels in ((_FAR, far), (_BESIDE, beside), (NEAR, near)):
             words.update((stem, max(weight, words.get(stem, 0))) for label in labels for stem in label.stems)
+        if near[0].stems <= {YEAR_BEFORE, EARLIER}:  # in "Revenue rose 9% to $4.2m", both have one subject
+            words.update(dict.fromkeys(self._read(opening).stems - {CHANGE}, NEAR))
         lead = slot.passage.text[max(0, slot.start - 24) : slot.start]
         if literals.direction_words(lead) and not _LEVEL.search(lead):
             words[CHANGE] = NEAR

@@ -280,6 +280,7 @@ class Matcher:
         self._odds_of_a_cell = (found + 1) / (len(self._long) - found + 1)
         labelled = sum(one.words >= _SUPPORT for _, one in sure)
         self._is_unlabelled = count >= _UNLABELLED_VALUES and labelled * 4 < count
+        self._labels_speak = labelled * 2 > count
         self._for_no_label = math.log(max((count - labelled + 1) / (count + 3), 0.1))
         dated = [one.period for _, one in sure if one.period]
         self._for_other_period = math.log(max((sum(period < 0 for period in dated) + 0.1) / (len(dated) + 4), 0.02))
@@ -402,9 +403,19 @@ class Matcher:
         owner, owned = self._claims.get(best.match.spot, (value, best))
         if not is_supported and owned.words >= _SUPPORT and digits <= _FEW_DIGITS + 1 and owner is not value:
             return None
+        if self._labels_speak and digits <= _FEW_DIGITS + 1 and not self._is_named(value, best):
+            return None
         if digits <= _FEW_DIGITS and not (is_supported or self._is_unlabelled):
             return None
-        return best if sum(one.probability for one in same) >= SURE else None
+        if sum(one.probability for one in same) < SURE:
+            return None
+        return max(same, key=lambda one: (one.period, one.probability))
+
+    def _is_named(self, value: Sought, one: Candidate) -> bool:
+        """Whether more than its order in prose ties a value to a cell: its table, or most of the cell's labels."""
+        row = self._index.naming(one.match.spot).row
+        is_whole = one.words >= _SUPPORT and row <= value.context.words.keys()
+        return bool(value.context.place) or is_whole or one.words >= 2 * _SUPPORT
 
     def _is_same(self, one: Candidate, other: Candidate) -> bool:
         """Whether two cells are one answer: by a formula, or as "Revenue" and an equal "Total" under that heading."""
@@ -419,7 +430,7 @@ class Matcher:
             total.row == {TOTAL}
             and named.row
             and named.row <= total.column | total.wider
-            and total.period == named.period
+            and total.period.agreement(named.period) >= 0
             for total, named in permutations(map(self._index.naming, (first, second)))
         )
 
