@@ -207,3 +207,61 @@ def test_verify_says_that_changes_are_still_tracked(tmp_path):
     template.refresh(report, {"sales": -0.02, "direction.sales": {"sign_of": "sales"}}, new, tracked=True)
     assert "<del>rose</del><ins>fell</ins>" in new.read_text()
     assert "Accept them first" in template.verify(report, new).differences[0].problem
+
+
+@pytest.mark.parametrize(
+    ("body", "changes", "expected"),
+    [
+        ("<p>We made a loss of $212,400.</p>", {"$212,400": -318700}, "became -$318,700"),
+        (
+            "<p>Margin improved by 2.3 percentage points.</p>",
+            {"2.3 percentage points": "-1.2 percentage points"},
+            "sign",
+        ),
+        ("<p>The result was a poor -$212,400.</p>", {"-$212,400": 318700}, "became $318,700"),
+        ("<p>We made a loss of -$212,400.</p>", {"-$212,400": {"value": 318700, "sign": -1}}, "became -$318,700"),
+        ("<p>We made a loss of $212,400.</p>", {"$212,400": 318700}, ""),
+        (table("Item|Now", "Net loss|212"), {"212": -319}, "'loss' labels"),
+        (table("Item|Now", "Profit/(loss)|212"), {"212": -319}, ""),
+        (table("Item|Now", "Cash flow|212"), {"212": -319}, ""),
+        ("<p>Gull was the busiest route, with 612 trips.</p>", {"612": 312}, "'busiest'"),
+        ("<p>Gull was the most popular route, with 612 trips.</p>", {"612": 312}, "'most popular'"),
+        ("<p>Gull was the fastest-growing route, with 612 trips.</p>", {"612": 312}, "'fastest-growing'"),
+        ("<p>The latest interest in the west forest brought at least 612 trips.</p>", {"612": 312}, ""),
+        ("<p>The three largest routes:</p>" + table("Route|Trips", "Gull|612"), {"612": 312}, "'largest' introduces"),
+        ("<p>The three largest routes:</p>" + table("Route|Trips", "Gull|612"), {}, ""),
+        (table("Route|Trips", "Gull|612") + "<p>Table 1: Top five routes</p>", {"612": 312}, "'Top five'"),
+        (table("Route|Trips", "Gull|612").replace(">", "><caption>Best routes</caption>", 1), {"612": 312}, "'Best'"),
+    ],
+)
+def test_changes_of_sign_and_superlatives(body, changes, expected):
+    assert [expected in message for message in doubts(body, changes)] == [True] * bool(expected)
+
+
+def test_replaced_rows_are_checked_for_signs_and_rankings():
+    report = page("<p>The largest items:</p>" + table("Item|Now", "Sales|900", "Net loss|212"))
+    stale = template.refresh(report, {"table.item-now": {"rows": [["Sales", 800], ["Net loss", -319]]}}).stale
+    assert [one.message.split()[0] for one in stale] == ["'loss'", "'largest'"]
+
+
+def test_a_turned_word_puts_the_rest_of_its_sentence_in_doubt(refreshed):
+    report = page("<p>Revenue was up 6.6%, a strong improvement. Morale is good.</p>")
+    (size,), (word,) = slot_ids(report), word_ids(report)
+    assert refreshed(report, {size: 0.041, word: {"sign_of": size}})[1] == []
+    assert refreshed(report, {size: -0.041, word: {"sign_of": size}})[1] == [
+        "'up' became 'down', but its sentence still says 'strong', 'improvement'"
+    ]
+
+
+@pytest.mark.parametrize("unit", ["$000", "£'000", "€000s", "Item ($000)", "(000s)"])
+def test_a_unit_label_is_no_data(unit):
+    report = page(table(f"{unit}|Now", "Sales|4,000"))
+    (id,) = slot_ids(report)
+    assert template.refresh(report, {id: 5000}).stale == []
+
+
+def test_values_that_name_a_unit_label_still_work():
+    report = page(table("Item|Sales ($000)", "East|4,000"))
+    assert slot_ids(report) == ["item-sales.east.sales"]
+    changes = template.refresh(report, {"item-sales.header.sales.sales": "£000"}).changes
+    assert [(one.old, one.new) for one in changes] == [("$000", "£000")]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, zip_longest
 
+from unabridged.template import literals
 from unabridged.template.anchors import Anchor, anchor_of
 from unabridged.template.inventory import tables
 from unabridged.template.inventory.naming import Ids, brief, digest, excerpt, keywords, near_keys
@@ -72,6 +73,10 @@ class Inventory:
     @cached_property
     def loose_digits(self) -> list[Slot]:
         """The digits that are in no slot and may be data. Each has an id, by which it can be admitted."""
+        return [slot for slot in self._unclaimed_digits if not literals.is_unit_label(slot.value)]
+
+    @cached_property
+    def _unclaimed_digits(self) -> list[Slot]:
         taken: dict[Passage, list[tuple[int, int]]] = {}
         for slot in (*self.slots, *self._set_aside.values()):
             taken.setdefault(slot.passage, []).append((slot.start, slot.end))
@@ -89,7 +94,7 @@ class Inventory:
         """
         others = self._set_aside
         if any(id.startswith("digits.") for id in named):
-            others = others | {slot.id: slot for slot in self.loose_digits}
+            others = others | {slot.id: slot for slot in self._unclaimed_digits}
         ids = {slot.id for slot in self.slots} if others else ()
         wanted = [slot for id, slot in others.items() if id in named and (id not in ids or named[id] == slot.value)]
         if not wanted:

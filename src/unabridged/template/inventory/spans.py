@@ -46,7 +46,9 @@ def value_spans(passage: Passage, names: Sequence[str], *, explicit: bool) -> li
 
 def revised_spans(passage: Passage, spans: Sequence[ValueSpan]) -> list[ValueSpan] | None:
     """A passage's values once the phrases around them are heeded, or None if they are the same. Bound ones stay."""
-    if len(spans) == 1 and spans[0].end - spans[0].start == len(passage.text):  # most cells
+    if (
+        len(spans) == 1 and spans[0].end - spans[0].start == len(passage.text) and "000" not in passage.text
+    ):  # most cells
         return None
     found = [LiteralSpan(*span[:4]) for span in spans if not span.bound]
     if (revised := literals.revised(passage.text, found)) == found:

@@ -1,6 +1,6 @@
 """Finds literals (amounts, dates, periods and names) in text, reads them, and writes new values in their form."""
 
-from unabridged.template.literals.context import revised
+from unabridged.template.literals.context import is_unit_label, revised
 from unabridged.template.literals.conventions import Conventions
 from unabridged.template.literals.detection import find, is_one, loose_digits, scan
 from unabridged.template.literals.forms import as_shown, check_move, has_scale, in_form_of, quantity, typed, unscaled
@@ -21,6 +21,7 @@ __all__ = [
     "has_scale",
     "in_form_of",
     "is_one",
+    "is_unit_label",
     "loose_digits",
     "moved",
     "quantity",

@@ -1,7 +1,7 @@
 """Revises the literals of a scan by the phrase that they stand in.
 
-A caption's number, a version and a street number are dropped, the parts of a duration are joined, and a month is
-added where its phrase shows it to be one. Ids are made from the scan, so that none depends on these rules.
+A caption's number, a version, a street number and the unit "$000" are dropped, the parts of a duration are joined,
+and a month is added where its phrase shows it to be one. Ids are made from the scan, so none depends on these rules.
 """
 
 import re
@@ -41,6 +41,8 @@ _LABEL_WORDS = frozenset(
     v.words(f"{_CAPTIONS} {_PROGRAMS} {_WAYS} draft firmware version release revision via calle rua rue quai".lower())
 )
 _STREET_ENDINGS = ("straße", "strasse", "str", "gasse", "allee", "straat", "gracht")
+#: "$000", "£'000" or "000s". Its only digits are three zeros.
+_THOUSANDS = re.compile(r"[^0-9]*(?<![.,])000[^0-9]*")
 _DURATION_HINT = re.compile(rf"[0-9](?:s|{_}?[dhm][a-z]{{0,6}}{_}?[0-9])")
 
 _FULL, _SHORT = v.MONTHS["en"]
@@ -62,15 +64,15 @@ _NO_MARKS = str.maketrans(dict.fromkeys(".,:;()|–-\u00a0", " "))
 
 def revised(text: str, found: Sequence[LiteralSpan]) -> Sequence[LiteralSpan]:
     """The literals of `text`, from those that the scan `found`."""
-    if len(found) == 1 and found[0][:2] == (0, len(text)):  # most cells
+    if len(found) == 1 and found[0][:2] == (0, len(text)) and "000" not in text:  # most cells
         return found
-    kept = list(found)
+    kept = [one for one in found if not is_unit_label(text[one.start : one.end])] if "000" in text else list(found)
     if any(literal.shape is Shape.NUMBER and _may_be_label(text, literal) for literal in found):
         labels = {at for pattern in _LABELS for one in pattern.finditer(text) for at in range(*one.span("label"))}
         kept = [one for one in kept if one.shape is not Shape.NUMBER or not labels.issuperset(range(*one[:2]))]
     added = [(month.span(), Shape.PERIOD) for month in _ANY_MONTH.finditer(text) if _is_month(text, month)]
     if _DURATION_HINT.search(text):
-        added += [(duration.span(), Shape.UNIT) for duration in DURATION.finditer(text)]
+        added += [(one.span(), Shape.UNIT) for one in DURATION.finditer(text) if not is_unit_label(one[0])]
     if not added:
         return kept
     owners = {at: literal for literal in kept for at in range(*literal[:2])}
@@ -81,6 +83,11 @@ def revised(text: str, found: Sequence[LiteralSpan]) -> Sequence[LiteralSpan]:
             spans -= parts
             spans.add(LiteralSpan(start, end, shape, _CONFIDENCE[shape]))
     return sorted(spans)
+
+
+def is_unit_label(token: str) -> bool:
+    """Whether a token only says that figures are in thousands, as "$000" does."""
+    return _THOUSANDS.fullmatch(token) is not None
 
 
 def _may_be_label(text: str, number: LiteralSpan) -> bool:

@@ -25,10 +25,16 @@ _OTHER_BASIS = re.compile(
     r"|(?:on|than|versus|vs\.?|against) (?:\w+ )?(?:FY)?20\d\d)\b",
     re.IGNORECASE,
 )
+#: These end as a superlative does, and rank nothing.
+_NO_SUPERLATIVES = """interest disinterest latest forest rainforest northwest southwest midwest guest quest request
+    bequest conquest inquest harvest invest reinvest divest contest protest attest retest pretest backtest detest honest
+    dishonest modest earnest suggest digest ingest congest arrest unrest crest chest manifest infest priest tempest
+    behest armrest headrest budapest bucharest everest ernest brest pinterest natwest"""
 #: Matched in lower case. Each group is a kind of claim.
 _COMPARISON = re.compile(
-    r"""\b(?=[abcdefghilmoprstuw])(?:
+    rf"""\b(?:
       (?P<none> (?:see|shown|listed|described|out|table|chart|figure|noted|the)\s(?:above|below)
+        | at\s(?:the\svery\s)?(?:least|most|best|worst) | most\srecent(?:ly)?
         | (?:to|we|track)\srecord | (?:more|less)\sthan(?=\s(?:doubl|tripl|trebl|halv|twice)) )
     | (?P<over> above | ahead\sof | exceed(?:s|ed|ing) | (?:more|greater)\sthan | in\sexcess\sof | beat(?:s|ing)?
         | surpass(?:es|ed|ing) | outperformed )
@@ -37,11 +43,16 @@ _COMPARISON = re.compile(
     | (?P<most> highest | largest | biggest | strongest | greatest | best(?!\spractice) | all-time\shigh
         | record(?!\s(?:date|of|keeping)) )
     | (?P<times> doubl(?:ed|ing) | tripled | trebled | quadrupled | halved | twice )
-    | (?P<same> unchanged | flat(?!\s(?:rate|fee)) | stable | steady | in\sline\swith | level\swith ) )\b(?!-)""",
+    | (?P<same> unchanged | flat(?!\s(?:rate|fee)) | stable | steady | in\sline\swith | level\swith )
+    | (?P<rank> (?!(?:{"|".join(_NO_SUPERLATIVES.split())})\b)[a-z]{{2,20}}est(?:-[a-z]+)?
+        | (?:best|worst|top)-[a-z]+(?:ing|ed) | (?:most|least)(?:[\s-](?!of\b)[a-z]+|(?!\s))
+        | (?:top|bottom)[\s-](?:\d{{1,3}}|two|three|four|five|six|seven|eight|nine|ten|twenty) ) )\b(?!-)""",
     re.VERBOSE,
 )
 #: A word of each claim that has several.
-_OPENING = re.compile(r"\b(?:ahead|more|greater|less|fewer|excess|short|missing|all-time|line|level)\b")
+_OPENING = re.compile(
+    r"\b(?:ahead|more|greater|less|fewer|excess|short|missing|all-time|line|level|most|least|top|bottom)\b"
+)
 _EVER = re.compile(r"\b(?:record|ever|all-time|since|to date|so far|yet)\b")
 _FACTORS = {"tripled": 3, "trebled": 3, "quadrupled": 4, "halved": 0.5}
 #: "Doubled" holds of a ratio that is within this share of two.
@@ -63,9 +74,20 @@ def doubtful_words(slots: Sequence[Slot], plan: Plan, bound: set[int]) -> Iterat
         if movement.word.start not in bound and (movement.sizes or said.lower() not in PREPOSITIONS):
             judged.add(movement.word.start)
             yield from ((True, one) for one in _directions(repr(said), movement, plan) if _is_comparable(one[0], plan))
-    lower = passage.text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    lower = _lower(passage.text)
     if any(map(_may_be_claim, lower.split())):
         yield from ((False, one) for one in _comparisons(lower, slots, plan, judged))
+
+
+def superlatives(text: str) -> list[str]:
+    """The words of a text that rank something: "largest", "most popular", "top 5"."""
+    found = _COMPARISON.finditer(_lower(text))
+    ranking = (one for one in found if one.lastgroup in ("most", "least", "rank") and one[0] != "record")
+    return list(dict.fromkeys(text[one.start() : one.end()] for one in ranking))
+
+
+def _lower(text: str) -> str:
+    return text.replace("İ", "I").lower()  # the one letter whose lower case is longer
 
 
 @lru_cache(maxsize=16384)  # a report uses the same words again and again
@@ -146,7 +168,7 @@ def _comparisons(lower: str, slots: Sequence[Slot], plan: Plan, judged: set[int]
         is_record, kinds = bool(_EVER.search(lower, ends[at - 1], ends[at])), set[str | None]()
         for claim in group if changed else ():
             kind = claim.lastgroup
-            if claim[0] == "record" and kinds & {"most", "least"}:  # "the lowest on record" is one claim
+            if claim[0] == "record" and kinds & {"most", "least", "rank"}:  # "the lowest on record" is one claim
                 continue
             kinds.add(kind)
             if changed and (own or kind not in ("over", "under")) and not _holds(claim, own, is_record):
@@ -158,6 +180,8 @@ def _holds(claim: re.Match[str], amounts: Sequence[_Amount], is_record: bool) ->
     """Whether the new amounts of its sentence plainly bear a claim out, as the old ones did."""
     kind, at = claim.lastgroup, bisect_right(amounts, claim.start(), key=lambda one: one.slot.start)
     before, after = amounts[max(at - 3, 0) : at], amounts[at : at + 2]
+    if kind == "rank":  # whether more is "busier" or "cheaper" is not known
+        return False
     if kind in ("most", "least"):  # what passes a record is a record
         sign, subjects = 1 if kind == "most" else -1, before or after[:1]
         return is_record and bool(subjects) and all((one.new - one.old) * sign >= 0 for one in subjects)

@@ -16,6 +16,8 @@ from unabridged.template.inventory.directions import Word
 from unabridged.template.model import DATE_SHAPES, MEASURES, Element, Passage, Report, Shape
 from unabridged.template.refreshing.claims import doubtful_words
 from unabridged.template.refreshing.planning import Plan
+from unabridged.template.refreshing.rankings import rankings
+from unabridged.template.refreshing.signs import beside_turned_words, changed_signs, changed_signs_in_rows
 from unabridged.template.refreshing.sums import mismatches
 
 FindingKind = Literal[
@@ -85,6 +87,13 @@ def findings(report: Report, plan: Plan, names: Sequence[str]) -> list[Finding]:
                 else:
                     compared.append(_at_slot("comparison", *doubt))
             lost += _lost_slots(slots, plan, names)
+    doubted = {finding.at for finding in found if finding.kind == "direction"}
+    found += (_at_slot("direction", slot, why) for slot, why in changed_signs(plan) if slot not in doubted)
+    found += (Finding("direction", id, "body", why, table) for id, table, why in changed_signs_in_rows(plan))
+    found += (_at_slot("direction", *doubt) for doubt in beside_turned_words(plan, bound))
+    for id, passage, said in rankings(report, plan):
+        why = f"{said!r} introduces a table whose numbers changed; check its rows and their order"
+        compared.append(Finding("comparison", id, passage.story, why, passage.element))
     unsupplied = (_at_slot("not-supplied", slot, f"not supplied, so {slot.value!r} stays") for slot in left)
     sums = (Finding("arithmetic", id, place, message, at) for id, at, place, message in mismatches(plan))
     return [*found, *compared, *sums, *lost, *_not_replaced(plan), *unsupplied]
