@@ -7,7 +7,7 @@ import pytest
 
 from unabridged.errors import UsageError
 from unabridged.readers.families.sheets.markup import position
-from unabridged.template import refresh, verify
+from unabridged.template import link, refresh, verify
 from unabridged.template.values import links, load
 from unabridged.template.values.moves import Moves
 from unabridged.template.values.workbooks import ValuesFolder
@@ -114,6 +114,8 @@ def test_a_link_has_its_labels_and_follows_the_latest_period(folder):
         (["Q1", "Q2"], "C2", ["Q1", "Q2", "Q3", "Q4", "Q1", "Q2", "Q3"], 107),
         ([Q1, "Q2"], "C2", [Q1, "Q2", "Q3"], 103),
         (["P05", "P06"], "C2", ["P05", "P06", "P07"], 103),
+        (["Mar Qtr 2026", "Jun Qtr 2026"], "C2", ["Mar Qtr 2026", "Jun Qtr 2026", "Sep Qtr 2026"], 103),
+        (["Jun Qtr", "Mar Qtr"], "B2", ["Sep Qtr", "Jun Qtr", "Mar Qtr"], 101),
         (["Mai", "Juni"], "C2", ["Mai", "Juni", "Juli"], 103),
         (["May-26", "Jun-26"], "B2", ["May-26", "Jun-26", "Jul-26"], 102),
         ([day(3, 31), day(6, 30)], "C2", [day(3, 31), day(6, 30), day(9, 30)], 103),
@@ -294,6 +296,40 @@ def test_a_workbook_of_another_period_is_refused(folder, periods):
     save(folder / "new.xlsx", across(*periods))
     with pytest.raises(UsageError, match=f"latest period is {periods[-1]}, and the report's is to be Q3 2026"):
         refresh(page, entries, workbook="new.xlsx", period=Q3)
+
+
+def linked_page(folder, old, new, **flags):
+    page = f"<!doctype html><h1>Report for {Q2}</h1><p>Revenue was <b data-bind='revenue'>$4,213,600</b>.</p>".encode()
+    save(folder / "old.xlsx", old)
+    save(folder / "new.xlsx", new)
+    return refresh(page, link(page, "old.xlsx").entries, workbook="new.xlsx", **flags)
+
+
+def test_among_unlabelled_forecasts_a_link_follows_the_report_s_period(folder):
+    old, new = ([[_, Q1, Q2, Q3, Q4], ["Revenue", 3951200, 4213600, third, 4500000]] for third in (4400000, 4822900))
+    assert [change.new for change in linked_page(folder, old, new, period=Q3).changes] == [Q3, "$4,822,900"]
+    assert linked_page(folder, old, old).changes == []
+
+
+def test_a_link_that_brings_nothing_new_to_a_new_period_is_stale(folder):
+    old = [["Item", "Value"], ["Revenue", 4213600]]
+    assert [(one.kind, one.id) for one in linked_page(folder, old, old, period=Q3).stale] == [
+        ("not-supplied", "revenue")
+    ]
+    assert linked_page(folder, old, [old[0], ["Revenue", 4822900]], period=Q3).stale == []
+
+
+@pytest.mark.parametrize(
+    ("new", "message"),
+    [
+        ([["$", Q3], ["Revenue", 4822900]], r"turns \$4,213,600 into \$4,822,900,000"),
+        ([["$000", Q2, Q3], ["Revenue", 4213.6, "#REF!"]], "S!C2 of new.xlsx holds the error #REF!"),
+        ([["$000", Q2, Q3], ["Revenue", 4213.6, "#N/A"]], "S!C2 holds #N/A"),
+    ],
+)
+def test_a_changed_unit_and_an_unreadable_period_are_refused_by_name(folder, new, message):
+    with pytest.raises(UsageError, match=message):
+        linked_page(folder, [["$000", Q2], ["Revenue", 4213.6]], new, period=Q3)
 
 
 def test_refresh_and_verify_read_a_new_workbook_of_another_kind(folder):

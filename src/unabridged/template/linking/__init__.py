@@ -25,9 +25,10 @@ from unabridged.template.linking.figures import figure_of
 from unabridged.template.linking.matching import Matcher, Sought
 from unabridged.template.linking.tables import link_tables
 from unabridged.template.linking.wording import LabelReader
-from unabridged.template.model import Report
+from unabridged.template.model import DATE_SHAPES, Report
 from unabridged.template.opening import open_report
 from unabridged.template.saving import check_target, save
+from unabridged.template.values.label_text import read_label
 from unabridged.template.values.workbooks import ValuesFolder, Workbook
 
 #: The report's language is told from this many of its paragraphs.
@@ -103,6 +104,12 @@ def _link(report: Report, inventory: Inventory, book: Workbook, name: str) -> Li
     conventions = literals.Conventions.learn((slot.value, slot.shape) for slot in inventory.slots)
     labels = LabelReader(passage.text for passage in report.passages[:_LANGUAGE_PASSAGES])
     index, contexts = CellIndex(book, labels), Contexts(report, inventory, labels)
+    own = (
+        slot
+        for slot in inventory.slots
+        if slot.shape in DATE_SHAPES and labels.read(slot.value).period == contexts.period
+    )
+    book.report_period = next((read_label(slot.value).period for slot in own), None)
     values = [Sought(slot, contexts.of(slot), figure_of(slot, conventions)) for slot in inventory.slots]
     matcher = Matcher(index, values)
     entries = Entries(index, matcher, conventions, name)

@@ -54,7 +54,7 @@ class Contexts:
         self._slots: dict[Passage, list[Slot]] = defaultdict(list)
         for slot in inventory.slots:
             self._slots[slot.passage].append(slot)
-        self._period = self._own_period(inventory.slots[:_OPENING_SLOTS])
+        self.period = self._own_period(inventory.slots[:_OPENING_SLOTS])
         self._cells = dict(found for table in report.tables for found in self._of_table(table))
         self._above: dict[Passage, tuple[str, str]] = {}
         heading = before = story = ""
@@ -98,7 +98,7 @@ class Contexts:
         self, near: Sequence[Label], beside: Sequence[Label], *, is_compared: bool, is_change: bool
     ) -> tuple[Period, float]:
         named, wider = _joined(near), _joined(beside)
-        usual = wider if wider.year else wider.within(self._period)
+        usual = wider if wider.year else wider.within(self.period)
         if any(named):
             return named if named.year else Period(usual.year, named.part), 1
         looks_back = frozenset() if is_change and not is_compared else near[0].stems & {YEAR_BEFORE, EARLIER}

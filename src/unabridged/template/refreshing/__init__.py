@@ -94,7 +94,7 @@ def refresh(
     """
     if values is None and period is None:
         raise UsageError("a refresh needs new values or a new period. Give --values, --period or both.")
-    given, names = load(values, workbook), tuple(names)
+    given, names = load(values, workbook, period), tuple(names)
     if out is not None:
         check_target(os.fspath(out), [file, *given.files])
     report = open_report(file, tracked=tracked)

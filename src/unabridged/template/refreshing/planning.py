@@ -12,7 +12,7 @@ from unabridged.errors import UsageError
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.directions import Word, former_ids, named_words
-from unabridged.template.literals import Scaled
+from unabridged.template.literals import Scaled, scales
 from unabridged.template.model import ChartData, Element, Report, Table
 from unabridged.template.refreshing import stacked
 from unabridged.template.refreshing.grids import FigureGrid
@@ -71,6 +71,8 @@ class Plan:
     exact: dict[str, Decimal] = field(default_factory=dict)
     #: The ids whose numbers were given with their signs reversed.
     negated: set[str] = field(default_factory=set)
+    #: The ids whose links stayed in their period, while the report moved on.
+    unmoved: set[str] = field(default_factory=set)
 
     @cached_property
     def conventions(self) -> literals.Conventions:
@@ -121,6 +123,8 @@ class _Planner:
         for id, value in self._renamed(values.given):
             try:
                 self._take(id, value)
+                if id in values.moves.labelled and id in self._plan.exact:
+                    self._check_scale(self._slots[id])
             except UsageError as error:
                 self._faults.setdefault(id, str(error))
         self._fill_tables()
@@ -134,7 +138,17 @@ class _Planner:
             raise ValuesError([f"{id}: {fault}" for id, fault in self._faults.items()])
         if step := self._plan.inferred.step:
             self._plan.notes += values.moves.check(step.old, step.new)
+            self._plan.unmoved = values.moves.unmoved if step.months else set()
         return self._plan
+
+    def _check_scale(self, slot: Slot) -> None:
+        """Refuse a jump in a linked value. A link's scale is that of the old workbook, so it excuses none."""
+        old, new = literals.quantity(slot.value, slot.shape, self._plan.conventions), self._plan.exact[slot.id]
+        if isinstance(old, Decimal) and scales.factor(old, new) >= scales.JUMP:
+            raise UsageError(
+                f"its link turns {slot.value} into {self._plan.texts[slot.id]}. If the sheet's unit has changed, "
+                'mend its "scale". If the value is right, give its "cell" and "scale" without labels.'
+            )
 
     def _renamed(self, given: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
         """The entries, under the ids that their slots have since a bound word's article changed."""

@@ -96,7 +96,23 @@ def findings(report: Report, plan: Plan, names: Sequence[str]) -> list[Finding]:
         compared.append(Finding("comparison", id, passage.story, why, passage.element))
     unsupplied = (_at_slot("not-supplied", slot, f"not supplied, so {slot.value!r} stays") for slot in left)
     sums = (Finding("arithmetic", id, place, message, at) for id, at, place, message in mismatches(plan))
-    return [*found, *compared, *sums, *lost, *_not_replaced(plan), *unsupplied]
+    return [*found, *compared, *sums, *lost, *_not_replaced(plan), *_unmoved(report, plan), *unsupplied]
+
+
+def _unmoved(report: Report, plan: Plan) -> Iterator[Finding]:
+    """Linked values, tables and charts that are as they were, although the report's period moved."""
+    why = "its link reached no new period and no new value"
+    for slot in plan.inventory.slots if plan.unmoved else ():
+        if slot.id in plan.unmoved and plan.texts.get(slot.id) == slot.value:
+            yield _at_slot("not-supplied", slot, f"{why}, so {slot.value!r} stays")
+    changed = {slot.passage for slot in plan.changed if slot.id not in plan.inferred.texts}
+    for id, table in plan.inventory.tables.items():
+        passages = (passage for row in table.rows for cell in row for passage in cell.passages)
+        if id in plan.unmoved and table not in plan.rows and changed.isdisjoint(passages):
+            yield Finding("not-supplied", id, "table", why, table.element)
+    for id, chart in plan.inventory.charts.items():
+        if id in plan.unmoved and plan.charts.get(chart) in (None, report.chart(chart)):
+            yield Finding("not-supplied", id, "chart", why, chart)
 
 
 def _not_replaced(plan: Plan) -> Iterator[Finding]:

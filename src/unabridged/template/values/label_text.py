@@ -34,6 +34,8 @@ _STATE_LETTER = re.compile(r"(?<=\d\d)(?: ?\(([ABEFP])\)| ?([ABEFP])\b)")
 _LETTERS = {"A": " actual", "B": " budget", "E": " estimate", "F": " forecast", "P": " plan"}
 _SHORT_YEAR = re.compile(r"\b([QH][1-4]|[1-4]Q) (?=\d\d\b)")
 _TO_DATE = re.compile(r"(?i)\b(?:(?:six|nine|[69]) months|[69]M)(?= (?:end|to\b|FY|\d{4}))")
+#: A quarter that is named for its last month: "Jun Qtr 2026".
+_QUARTER_TO = re.compile(rf"(?i)\b({v.one_of(v.MONTH_NUMBERS)})\.? (?:qtr|quarter)\b\.?")
 #: A ledger's month. With one digit, "P1" is more often a priority.
 _NUMBERED = re.compile(r"(?:p(?=\d\d)|period |month )(0?[1-9]|1[0-2])")
 _MIDNIGHT = re.compile(r"(?<=\d{4}-\d\d-\d\d)[T ]00:00(?::00)?")
@@ -76,7 +78,7 @@ def read_label(text: str) -> LabelText:
 
 def _read(text: str) -> LabelText:
     whole = " ".join(_WORD.findall(text.casefold().replace("&", " and ")))
-    text = _TO_DATE.sub("ytd", text)
+    text = _QUARTER_TO.sub(r"qtr \1", _TO_DATE.sub("ytd", text))
     if _NAMING.search(text):
         return LabelText(whole, None, whole)
     text = _SHORT_YEAR.sub(r"\1 '", _STATE_LETTER.sub(lambda found: _LETTERS[found[1] or found[2]], text))
@@ -90,10 +92,10 @@ def _read(text: str) -> LabelText:
         return " "
 
     words = _words(_BARE_YEAR.sub(take, calendar.DATE_OR_PERIOD.sub(take, text)))
-    others = [word for word in words.split() if word not in _KINDS]
+    others = [word for word in words.split() if word not in _KINDS and word != "qtr"]
     if len(others) == 1 and others[0] in v.MONTH_NUMBERS:
         periods.append(Period("month", None, v.MONTH_NUMBERS[others[0]] - 1))
-        words = " ".join(word for word in words.split() if word in _KINDS)
+        words = " ".join(word for word in words.split() if word != others[0])
     elif numbered := _NUMBERED.fullmatch(words):
         periods.append(Period("month", None, int(numbered[1]) - 1))
         words = ""

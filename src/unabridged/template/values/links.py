@@ -159,6 +159,7 @@ def find_cell(book: Workbook, entry: Mapping[str, Any], moves: Moves) -> Place:
         raise UsageError(f'{entry["cell"]} is more than one cell. Name one, or give a table or chart a "range".')
     link = read_link(title, entry)
     if not link.keys():
+        moves.unmoved.add(moves.id)
         return Place(book.sheet(title, entry["cell"]), area.top, area.left)
     place = find(book, link)
     record(book, link, place, moves)
@@ -172,17 +173,27 @@ def record(book: Workbook, link: Link, place: Place, moves: Moves) -> None:
     """Tell `moves` of a link's new sheet and period."""
     if link.sheet and link.sheet.casefold() != place.sheet.name.casefold():
         moves.note(f"sheet {link.sheet!r} is now {place.sheet.name!r}")
-    if link.follow:
+    moves.labelled.add(moves.id)
+    if not link.follow or place.period == link.dated:
+        moves.unmoved.add(moves.id)
+    if link.follow.startswith("period") and not book.report_period:
+        moves.note(
+            f"{place.period_text} is kept, as later periods have figures too and no --period says which is meant"
+        )
+    elif link.follow:
         old = link.period or period_text(link.row, link.column)
         moves.followed(place.sheet.name, link.follow, old, place.period_text)
         if link.follow == "latest" and link.dated and place.period:
             moves.latest[link.dated, place.period] = place.period_text
+            moves.errors.update((f"{place.sheet.name}!{error}", None) for error in _timeline(book, place)[0].errors)
         for label in _timeline(book, place)[0].passed_over if place.period else ():
             moves.note(f"{label} in {place.sheet.name!r} was not taken for the latest period, so check it")
 
 
 def find(book: Workbook, link: Link) -> Place:
     """The one cell that a link's labels name. Raises `UsageError` if there is none, or several."""
+    if link.follow.startswith("period") and not book.report_period:
+        link = link._replace(follow="")
     named = [sheet for sheet in book.sheets if sheet.name.casefold() == link.sheet.casefold()]
     family = book.family(link.sheet) if link.follow else []
     if family and link.period != link.sheet:  # each period's sheet is a copy of the last, with more in it
@@ -245,7 +256,12 @@ def _follows(book: Workbook, place: Place) -> list[str]:
     last = [name.replace("latest", "last") for name in timeline.follows(line, timeline.last) if "latest" in name]
     # A report shows this figure, so its period has come, however few figures it has.
     is_early = any("+" in name for name in names) and not (place.labels.is_plan or place.sheet.is_plan)
-    return [*last, *names] if is_early else [*names, *last]
+    names = [*last, *names] if is_early else [*names, *last]
+    if (now := book.report_period and timeline.number_of(book.report_period)) is None:
+        return names
+    own = [name.replace("latest", "period") for name in timeline.follows(line, now) if "latest" in name]
+    # Figures for periods after the report's are forecasts, whatever their headings say.
+    return [*own, *names] if (timeline.last if latest is None or is_early else latest) > now else [*names, *own]
 
 
 def _timeline(book: Workbook, place: Place) -> tuple[Timeline, int]:

@@ -15,6 +15,7 @@ from unabridged.template.literals import Scaled
 from unabridged.template.literals.opposites import PAIRS
 from unabridged.template.model import ChartData, Series
 from unabridged.template.values import links
+from unabridged.template.values.label_text import Period
 from unabridged.template.values.model import (
     Constant,
     Picture,
@@ -52,8 +53,8 @@ def parse(text: str, name: str) -> object:
         raise UsageError(f"{name} is not valid JSON: {error}. Mend it there.") from None
 
 
-def read(parsed: object, folder: Path, workbook: Path | None = None) -> Values:
-    with closing(ValuesFolder(folder, workbook)) as files:
+def read(parsed: object, folder: Path, workbook: Path | None = None, now: Period | None = None) -> Values:
+    with closing(ValuesFolder(folder, workbook, now)) as files:
         if workbook:
             files.workbook(None)  # one that can't be read is one fault, and not one for each link
             files.asked.clear()

@@ -24,6 +24,11 @@ class Moves:
         self._shifts: dict[str, set[_Shift]] = defaultdict(set)  # by sheet
         self._shifted: dict[str, dict[str, None]] = defaultdict(dict)
         self._has_advanced = False
+        #: The ids whose links have labels, and those with a link that is in no other period than before.
+        self.labelled: set[str] = set()
+        self.unmoved: set[str] = set()
+        #: The errors in the period after the latest, which may be why it did not count.
+        self.errors: dict[str, None] = {}
         #: The label of each latest period, by the period that was linked and the one that it is now.
         self.latest: dict[tuple[Period, Period], str] = {}
 
@@ -54,6 +59,8 @@ class Moves:
         if not like or before == after or any(_is_same(now, after) for _, now in like):
             return
         problem = f"the workbook's latest period is {next(iter(like.values()))}, and the report's is to be {new}"
+        if self.errors:
+            problem += f" ({', '.join([*self.errors][:_NAMED])})"
         if all(then == now for then, now in like) or any(_is_same(then, before) for then, _ in like):
             raise UsageError(f"{problem}. Pass that period's workbook with --workbook, or another --period.")
         yield f"{problem}, so check that it is the right workbook."

@@ -3,19 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
 
+from unabridged.addresses import column_letters
 from unabridged.errors import UsageError
 from unabridged.model import SheetCell
 from unabridged.tables.sheet_cells import Bounds
 from unabridged.template.values.label_text import PER_YEAR, Period, read_label
 from unabridged.template.values.labels import WHOLE_SHEET, Labels, SheetLabels
 
-_STEPS = re.compile(r"(?:latest|last)(?:[-+][1-9]\d{0,4})?")
+_STEPS = re.compile(r"(?:latest|last|period)(?:[-+][1-9]\d{0,4})?")
 #: A year of weeks ends up to this many days from where the year before ended.
 _DRIFT_DAYS = 7
+#: Other errors, such as #DIV/0!, are usual in a period that has not come.
+_BROKEN = ("#REF!", "#NAME?")
 #: A period has come when it has this share of the figures of the one before.
 _SHARE, _SHARE_IF_LEVEL = Fraction(1, 2), Fraction(2, 3)
 #: So many of a table's rows or columns tell which of its periods have figures. Its first figure is in the first few.
@@ -33,9 +36,17 @@ class Line:
     typed_zeros: int = 0
     #: Whether it has figures under a word that we don't know, such as "pro forma".
     has_others: bool = False
+    #: The cells that hold an error, by address.
+    errors: list[str] = field(default_factory=list)
 
     def count(self, cell: SheetCell) -> None:
-        is_zero = cell.shown.startswith("#") or not re.search("[1-9]", str(cell.value))
+        if cell.value is None or cell.shown in _BROKEN:  # the link that reaches it names the fault
+            self.figures += 1
+            self.typed += cell.value is not None
+            return
+        if is_error := cell.shown.startswith("#"):
+            self.errors.append(f"{column_letters(cell.column)}{cell.row} holds {cell.shown}")
+        is_zero = is_error or not re.search("[1-9]", str(cell.value))
         self.figures += not is_zero
         self.typed += not (is_zero or cell.formula)
         self.typed_zeros += is_zero and not cell.formula
@@ -50,6 +61,7 @@ class Timeline:
         self._numbers = dict(zip(ordered, _numbers([line.period for line in ordered.values()]), strict=True))
         self._unit = next(iter(lines.values())).period.unit
         self._order = {number: at for at, number in enumerate(sorted(set(self._numbers.values())))}
+        self._has_years = any(line.period.year for line in lines.values())
         self.last = max(self._order)
         self.latest: int | None = None
         typed = {self._numbers[at] for at, line in lines.items() if line.typed}
@@ -64,9 +76,20 @@ class Timeline:
             if counts[number] > least or (counts[number] == least and number in typed):
                 self.latest = number
         now = self.last if self.latest is None else self.latest
-        later = (line for at, line in lines.items() if self._numbers[at] > now)
+        later = [line for at, line in lines.items() if self._numbers[at] > now]
+        self.errors = later[0].errors if later else []
         #: The labels of later periods that have too few typed figures to count, or figures of an unknown kind.
         self.passed_over = [line.label for line in later if line.typed or line.has_others]
+
+    def number_of(self, period: Period) -> int | None:
+        """The number of the timeline's period in which another ends, if its years allow that to be told."""
+        count = PER_YEAR[self._unit]
+        if self._unit in ("day", "week") or period.unit == "week":
+            return None
+        nth = ((period.nth + 1) * count - 1) // PER_YEAR[period.unit]
+        if self._has_years:
+            return period.year * count + nth if period.year else None
+        return nth if min(self._order) >= 0 and self.last < count else None
 
     def follows(self, line: int, latest: int) -> Iterator[str]:
         """The values of "follow" that name a line's period, the plainest first."""
@@ -169,7 +192,9 @@ def _kind(labels: Labels) -> tuple[str, ...]:
 
 def check_follow(follow: object) -> str:
     if not isinstance(follow, str) or not (follow in ("previous", "year-earlier") or _STEPS.fullmatch(follow)):
-        raise UsageError('"follow" must be "latest", "previous", "year-earlier", "last", or steps such as "latest-2".')
+        raise UsageError(
+            '"follow" must be "latest", "previous", "year-earlier", "last", "period", or steps such as "latest-2".'
+        )
     return follow
 
 

@@ -31,7 +31,7 @@ from unabridged.model import (
 from unabridged.options import Options
 from unabridged.readers.families.sheets.markup import Area, Position, area
 from unabridged.template import literals
-from unabridged.template.values.label_text import read_label
+from unabridged.template.values.label_text import Period, read_label
 from unabridged.template.values.labels import SheetLabels
 from unabridged.template.values.model import Range, Scalar
 from unabridged.template.values.moves import Moves
@@ -182,7 +182,9 @@ class Sheet:
 class Workbook:
     """An open workbook's sheets."""
 
-    def __init__(self, document: Document, notes: list[str]) -> None:
+    def __init__(self, document: Document, notes: list[str], report_period: Period | None) -> None:
+        #: The period of the report that is linked, or that a refresh moves it to, if that is known.
+        self.report_period = report_period
         self.name = Path(document.name).name
         self.close = document.close
         self._timelines: dict[Sheet, Timeline] = {}
@@ -219,10 +221,10 @@ class ValuesFolder:
     `stand_in` is a workbook, anywhere, that is read in place of the one that the values name.
     """
 
-    def __init__(self, path: Path, stand_in: Path | None = None) -> None:
+    def __init__(self, path: Path, stand_in: Path | None = None, report_period: Period | None = None) -> None:
         self._root = Path(os.path.realpath(path))
         self._books: dict[Path, Workbook | UnabridgedError] = {}
-        self._stand_in = stand_in
+        self._stand_in, self._report_period = stand_in, report_period
         #: The names of the workbooks that were asked for; None is for an entry that names none.
         self.asked: set[str | None] = set()
         self.files: set[Path] = set()
@@ -258,7 +260,7 @@ class ValuesFolder:
         if path not in self._books:
             self.files.add(path)
             try:
-                self._books[path] = Workbook(open_document(path, Options(ocr="off")), self.notes)
+                self._books[path] = Workbook(open_document(path, Options(ocr="off")), self.notes, self._report_period)
             except UnabridgedError as error:
                 self._books[path] = error
         if isinstance(book := self._books[path], UnabridgedError):

@@ -48,7 +48,7 @@ def verify(
         return Verdict([], [Difference("file", problem)])
     proof = Proof(before, after, names)
     is_named = any(given is not None for given in (values, workbook, period))
-    wanted = plan(before, load(values, workbook), names, period) if is_named else None
+    wanted = plan(before, load(values, workbook, period), names, period) if is_named else None
     if wanted:  # the values may name digits that are otherwise in no slot
         proof.old.take_slots(wanted.inventory.slots)
     _pair_elements(proof, RowCheck(proof, wanted.rows if wanted else None).replaced_rows)
