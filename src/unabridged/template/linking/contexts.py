@@ -126,7 +126,7 @@ class Contexts:
         after = _SENTENCE_END.split("".join(letters[slot.end - start :]))[0]
         *earlier, left = before.split("\0")
         if earlier:  # what follows an amount, up to the end of its clause, is that amount's
-            left = _CLAUSE_END.split(left, maxsplit=1)[-1]
+            left = " ".join(_CLAUSE_END.split(left)[1:]) or left
         right = _CLAUSE_END.split(after.split("\0")[0])[0]
         if right.rstrip().endswith(":"):  # the label of the next amount
             right = ""

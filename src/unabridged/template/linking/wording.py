@@ -16,8 +16,8 @@ _LONGEST_CHARS = 300
 _SYNONYMS = {
     CHANGE: r"change[sd]?|growth|variance|movement|delta|yoy|qoq|y/y|[Δ∆]",
     TOTAL: r"totals?|overall|consolidated|gesamt|summe|totaal",
-    YEAR_BEFORE: r"year (?:earlier|ago|before)|(?:last|prior|previous)[- ]year|py|ly|vorjahr\w*",
-    EARLIER: r"(?:quarter|month) (?:earlier|ago|before)|(?:last|prior|previous)[- ](?:quarter|month|period)",
+    YEAR_BEFORE: r"(?:a )?year (?:earlier|ago|before)|(?:last|prior|previous)[- ]year|py|ly|vorjahr\w*",
+    EARLIER: r"(?:a )?(?:quarter|month) (?:earlier|ago|before)|(?:last|prior|previous)[- ](?:quarter|month|period)",
     "revenue": r"revenues?|turnover",
     "employee": r"employ(?:s|ed|ees?)|headcount|staff|people|ftes?",
 }

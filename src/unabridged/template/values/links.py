@@ -129,12 +129,13 @@ def _told_apart(book: Workbook, link: Link, place: Place) -> Link:
 
     groups, headings, sheet = place.labels.groups, place.labels.headings, place.sheet
     nearest = [text for text in shown(headings[:1]) if read_label(text).words]
-    parents = [cell for cell in sheet.labels.parents(place.row, place.column) if not sheet.labels.is_repeated(cell)]
-    choices = [*([text] for text in shown(groups)), nearest, *([text] for text in shown(parents))]
-    choices += [[text, *nearest] for text in shown(headings[1:])]
     is_generic = bool(link.row) and read_label(link.row[-1]).words in _GENERIC and len(link.row) == 1
     section = nearest if is_generic and not groups and not _heads_table(place) else []
     left = twins(section)
+    above = sheet.labels.parents(place.row, place.column) if left else ()
+    parents = [cell for cell in above if not sheet.labels.is_repeated(cell)]
+    choices = [*([text] for text in shown(groups)), nearest, *([text] for text in shown(parents))]
+    choices += [[text, *nearest] for text in shown(headings[1:])]
     for choice in choices:
         if left and (fewer := twins(more := [*dict.fromkeys([*choice, *section])])) < left:
             section, left = more, fewer
