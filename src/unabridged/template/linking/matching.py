@@ -414,8 +414,10 @@ class Matcher:
     def _is_named(self, value: Sought, one: Candidate) -> bool:
         """Whether more than its order in prose ties a value to a cell: its table, or most of the cell's labels."""
         row = self._index.naming(one.match.spot).row
-        is_whole = one.words >= _SUPPORT and row <= value.context.words.keys()
-        return bool(value.context.place) or is_whole or one.words >= 2 * _SUPPORT
+        # The zeros of 4,120 count as digits where the cell has just that number.
+        is_long = one.is_exact and sum(map(str.isdecimal, value.slot.value)) > _FEW_DIGITS + 1
+        is_enough = one.words >= _SUPPORT and (is_long or row <= value.context.words.keys())
+        return bool(value.context.place) or is_enough or one.words >= 2 * _SUPPORT
 
     def _is_same(self, one: Candidate, other: Candidate) -> bool:
         """Whether two cells are one answer: by a formula, or as "Revenue" and an equal "Total" under that heading."""
