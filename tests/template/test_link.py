@@ -236,3 +236,29 @@ def test_a_workbook_outside_the_folder_of_the_links_is_not_named(command, folder
     linked = template.link("r.html", "book.xlsx", "links/links.json")
     assert "workbook" not in linked.entries["revenue"]
     assert "--workbook" in linked.notes[0]
+
+
+BITS = [[3, 2, 1, 0], [0, 0, 0, 1], [0, 0, 1, 0], [0, 0, 1, 1], [0, 1, 0, 0], [0, 1, 0, 1], [7, 1, 1, 0], [0, 4, 5, 6]]
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_a_grid_of_single_digits_is_linked_by_position(is_turned):
+    body = table(*([str(bit) for bit in row] for row in BITS))
+    stored = [list(line) for line in zip(*BITS, strict=True)] if is_turned else BITS
+    places = [(row, column)[:: -1 if is_turned else 1] for row in range(8) for column in range(4)]
+    found = cells(body, Other=[["Towage", at % 8] for at in range(40)], S=stored)
+    assert found == [f"S!{'ABCDEFGH'[column]}{row + 1}" for row, column in places]
+
+
+def test_a_grid_that_the_workbook_has_twice_is_listed():
+    assert set(cells(table(*([str(bit) for bit in row] for row in BITS)), S=BITS, T=BITS)) == {"?"}
+
+
+def test_a_label_that_the_report_has_word_for_word_wins_over_the_same_words_in_another_order():
+    rows = [["Transfers from savings to checking", 412], ["Transfers from checking to savings", 412]]
+    assert cells("<p>Transfers from checking to savings: 412.</p>", S=rows) == ["S!B2"]
+
+
+def test_like_grids_take_their_copies_in_order():
+    found = cells(2 * table(*([str(bit) for bit in row] for row in BITS)), S=BITS, T=BITS)
+    assert [cell[0] for cell in found] == ["S"] * 32 + ["T"] * 32

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from unabridged.addresses import cell_address, column_number
 from unabridged.errors import UsageError
 from unabridged.template.linking.figures import Figure
-from unabridged.template.linking.wording import LabelReader, Period
+from unabridged.template.linking.wording import LabelReader, Period, plain_words
 from unabridged.template.literals import durations
 from unabridged.template.values.model import Scalar
 from unabridged.template.values.workbooks import Workbook
@@ -26,6 +26,8 @@ _UNSEEN_CELLS = 5
 _MOST_LABELS, _LONGEST_LINE_CELLS = 48, 200
 #: A sheet's unit note is sought among its first cells.
 _NOTE_CELLS = 4
+#: So much of the end of a row's labels is compared with the report word for word.
+_PHRASE_CHARS = 200
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 #: A formula that only repeats one cell, perhaps rounded, negated or scaled by a power of ten.
@@ -53,13 +55,15 @@ class Naming(NamedTuple):
     wider: frozenset[str]
     period: Period
     unit: float
+    #: The words of its row's labels in order.
+    phrase: tuple[str, ...]
 
 
 class CellIndex:
     """The numbers, dates and texts of a workbook. Labels are read only for the cells that are asked about."""
 
     def __init__(self, book: Workbook, labels: LabelReader) -> None:
-        self.book, self._read = book, labels.read
+        self.book, self._read, self._words = book, labels.read, cache(plain_words)
         self.numbers: dict[Spot, float] = {}
         #: The cells of each date, each text, and each time in seconds.
         self.others: dict[Scalar, list[Spot]] = defaultdict(list)
@@ -151,7 +155,8 @@ class CellIndex:
             frozenset(stem for one in part for stem in one.stems) for part in (row, column, wider)
         )
         unit = next((label.unit for label in (*row, *column, *wider) if label.unit), self._unit(spot.sheet))
-        return Naming(in_row, in_column, in_all - in_row - in_column, period, unit)
+        phrase = self._words(" ".join(cell.shown for cell in labels.row)[-_PHRASE_CHARS:])
+        return Naming(in_row, in_column, in_all - in_row - in_column, period, unit, phrase)
 
     def _unit_note(self, sheet: int) -> float:
         cells = zip(self.book.sheets[sheet].cells.values(), range(_NOTE_CELLS), strict=False)

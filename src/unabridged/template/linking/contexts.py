@@ -9,7 +9,16 @@ from typing import NamedTuple
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.inventory.tables import text_of
-from unabridged.template.linking.wording import CHANGE, EARLIER, TOTAL, YEAR_BEFORE, Label, LabelReader, Period
+from unabridged.template.linking.wording import (
+    CHANGE,
+    EARLIER,
+    TOTAL,
+    YEAR_BEFORE,
+    Label,
+    LabelReader,
+    Period,
+    plain_words,
+)
 from unabridged.template.model import AMOUNTS, DATE_SHAPES, Cell, Passage, Report, Table
 
 #: How much a word counts: in the value's clause or headers, in its sentence or section, or further off.
@@ -22,6 +31,8 @@ _OPENING_SLOTS = 40
 
 _SENTENCE_END = re.compile(r"(?<!\b\w)(?<!\b[A-Z]\w)[.!?]\s+(?![a-z])|[。！？\n]")
 _CLAUSE_END = re.compile(r"[,;](?:\s|$)|[(，；—]|\b(?:and|but|while|whereas|against|versus|vs|compared|from|up|down)\b")
+#: Figures with only spaces between them, as in a table that was flattened into a paragraph.
+_FIGURE_RUN = re.compile(r"\d\s+[-−]?\d")
 _LEVEL = re.compile(r"\b(?:to|from|at)\s+\W*$")
 _COMPARED = re.compile(r"\b(?:from|against|versus|vs\.?|compared (?:with|to))\s+\W*$")
 
@@ -44,6 +55,9 @@ class Context(NamedTuple):
     period_weight: float
     unit: float
     place: Place | None
+    #: The words of its paragraph before it and after it, in order, up to any run of figures.
+    before: tuple[str, ...]
+    after: tuple[str, ...]
 
 
 class Contexts:
@@ -92,7 +106,10 @@ class Contexts:
         units = (label.unit for label in (*near[2:], *beside[1:], *far) if label.unit and place)
         wider = [self._read(opening), *beside[1:]]
         period = self._period_of(near, wider, is_compared=bool(_COMPARED.search(lead)), is_change=CHANGE in words)
-        return Context(words, *period, next(units, 0), place)
+        text, unit = slot.passage.text, next(units, 0)
+        left = plain_words(_FIGURE_RUN.split(text[max(0, slot.start - _REACH_CHARS) : slot.start] + "0")[-1][:-1])
+        right = plain_words(_FIGURE_RUN.split("0" + text[slot.end : slot.end + _REACH_CHARS])[0][1:])
+        return Context(words, *period, unit, place, left, right)
 
     def _period_of(
         self, near: Sequence[Label], beside: Sequence[Label], *, is_compared: bool, is_change: bool

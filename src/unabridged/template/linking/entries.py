@@ -44,7 +44,9 @@ class Entries:
     def of(self, values: Sequence[Sought]) -> dict[str, Entry]:
         """An entry for each value, but for periods that no cell has. Slots that share a name get one between them."""
         amounts = (value for value in values if value.slot.shape in AMOUNTS)
-        self._figures = {one.match.spot for value in amounts for one in value.ranked()[: 1 if value.chosen else None]}
+        self._figures = {
+            one.match.spot for value in amounts for one in ([value.chosen] if value.chosen else value.ranked())
+        }
         groups = defaultdict(list)
         for value in values:
             groups[value.slot.bound or value.slot.id].append(value)

@@ -8,7 +8,7 @@ evidence on by belief propagation.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from itertools import islice, pairwise, permutations
@@ -17,10 +17,11 @@ from typing import NamedTuple
 
 from unabridged.template.inventory import Slot
 from unabridged.template.linking.cells import CellIndex, Naming, Spot
-from unabridged.template.linking.contexts import NEAR, Context
+from unabridged.template.linking.contexts import NEAR, Context, Place
 from unabridged.template.linking.figures import Figure
 from unabridged.template.linking.offsets import Offsets, Relation
-from unabridged.template.linking.wording import TOTAL
+from unabridged.template.linking.positions import Position, find_grids
+from unabridged.template.linking.wording import TOTAL, quoted_words
 
 #: A cell is linked from this probability on.
 SURE = 0.9
@@ -45,6 +46,10 @@ _SUPPORT = 1.0
 _UNLABELLED_VALUES = 4
 #: The most that the order of values in prose may count, as odds. Labels count for more.
 _MOST_FOR_ORDER = 25
+#: A block with a table's grid is passed over if more than this share of the values are surely in other cells.
+_MOST_ELSEWHERE = 1 / 3
+#: A label that the report has word for word around a value counts from this many words on, each with so many log odds.
+_QUOTED_WORDS, _FOR_QUOTED_WORD = 3, 2.0
 
 
 class Match(NamedTuple):
@@ -92,6 +97,11 @@ class Sought:
         return self.figure.kind if self.figure else "text"
 
     @property
+    def is_bare(self) -> bool:
+        """Whether no words stand beside it."""
+        return not (self.context.before or self.context.after)
+
+    @property
     def chance(self) -> float:
         """The probability that a value which has no cell is that of a given cell."""
         figure = self.figure
@@ -99,6 +109,9 @@ class Sought:
 
     def ranked(self) -> list[Candidate]:
         return sorted(self.candidates.values(), key=lambda one: (-one.probability, one.match))
+
+
+_Grid = dict[Position, Sought]
 
 
 class Matcher:
@@ -131,7 +144,39 @@ class Matcher:
         self._share_out_copies()
         self._share_out_runs()
         self._doubt_collisions()
+        for like in _like_grids(self._values):
+            self._settle_by_position(like)
         self._scale_zeros()
+
+    def _settle_by_position(self, like: Sequence[_Grid]) -> None:
+        """Give tables of the same figures the blocks that have their grid: by their labels, or else in order."""
+        blocks = find_grids({at: value.figure for at, value in like[0].items() if value.figure}, self._index)
+        for number, grid in enumerate(like if blocks else ()):
+            options = [self._candidates_in(grid, block) for block in blocks]
+            fits = [sum(one.words + one.period for one in own.values()) for own in options]
+            best = [own for own, fit in zip(options, fits, strict=True) if fit > max(fits) - _SUPPORT]
+            if len(best) == len(like):
+                best = [best[number]]
+            origin, chosen = self._index.origin, [(value, value.chosen) for value in best[0] if value.chosen]
+            elsewhere = sum(
+                all(origin(one.match.spot) != origin(own[value].match.spot) for own in options if value in own)
+                for value, one in chosen
+            )
+            if elsewhere <= _MOST_ELSEWHERE * len(best[0]):
+                for value, one in best[0].items():
+                    if len(best) > 1:
+                        value.chosen = None
+                    elif not (value.chosen and origin(value.chosen.match.spot) == origin(one.match.spot)):
+                        value.chosen = one
+
+    def _candidates_in(self, grid: _Grid, block: Mapping[Position, Spot]) -> dict[Sought, Candidate]:
+        """Each value's candidate in a block, at the scale that most of the block has."""
+        there = {}
+        for at, spot in block.items():
+            self._consider(grid[at], [spot])
+            there[grid[at]] = [one for one in grid[at].candidates.values() if one.match.spot == spot]
+        scales = Counter(one.match.scale for own in there.values() for one in own)
+        return {value: max(own, key=lambda one: scales[one.match.scale]) for value, own in there.items()}
 
     def _share_out_runs(self) -> None:
         """Where a column repeats a value as often as its line in the workbook, under like labels, keep the order."""
@@ -142,7 +187,9 @@ class Matcher:
         for values in runs.values():
             bests = [value.ranked()[0] for value in values]
             is_settled = len({value.chosen.match.spot for value in values if value.chosen}) == len(values)
-            if is_settled or len(values) < 2 or min(max(one.words, one.neighbours) for one in bests) < _SUPPORT:
+            # Among words, like labels don't show that the workbook keeps the report's order.
+            support = min(max(one.words * values[0].is_bare, one.neighbours) for one in bests)
+            if is_settled or len(values) < 2 or support < _SUPPORT:
                 continue
             for axis in ("column", "row"):
                 line = attrgetter("spot.sheet", f"spot.{axis}", "scale")
@@ -186,7 +233,8 @@ class Matcher:
             for one in value.candidates.values()
             if (other := one.match.spot) == spot or (other not in taken and origin(other) != origin(spot))
             if one.words >= _SUPPORT
-            and naming(other)._replace(wider=frozenset()) == naming(spot)._replace(wider=frozenset())
+            and naming(other)._replace(wider=frozenset(), phrase=())
+            == naming(spot)._replace(wider=frozenset(), phrase=())
         }
 
     def _scale_zeros(self) -> None:
@@ -241,6 +289,8 @@ class Matcher:
         words = self._overlap(context, naming)
         agreement = context.period.agreement(naming.period) if value.figure else 0
         period = agreement * context.period_weight if context.period_weight > 0 or agreement == 1 else 0
+        if (quoted := quoted_words(naming.phrase, context.before, context.after)) >= _QUOTED_WORDS:
+            words, period = words + _FOR_QUOTED_WORD * quoted**2 / len(naming.phrase), max(period, 0)
         value.candidates[match] = Candidate(match, is_negated, is_exact, words, period)
         return value.candidates[match]
 
@@ -435,6 +485,21 @@ class Matcher:
             and total.period.agreement(named.period) >= 0
             for total, named in permutations(map(self._index.naming, (first, second)))
         )
+
+
+def _like_grids(values: Iterable[Sought]) -> Iterable[list[_Grid]]:
+    """The figures of each table by position, with the tables that have the same ones together."""
+    tables: dict[Hashable, dict[Sought, Place]] = defaultdict(dict)
+    for value in values:
+        if (place := value.context.place) and value.figure and value.slot.shape != "period" and value.is_bare:
+            tables[place.table][value] = place
+    like: dict[Hashable, list[_Grid]] = defaultdict(list)
+    for places in tables.values():
+        rows = {row: at for at, row in enumerate(sorted({place.row for place in places.values()}))}
+        columns = {column: at for at, column in enumerate(sorted({place.column for place in places.values()}))}
+        grid = {(rows[place.row], columns[place.column]): value for value, place in places.items()}
+        like[frozenset((at, value.figure) for at, value in grid.items())].append(grid)
+    return like.values()
 
 
 def _fit(candidate: Candidate) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from unabridged.retrieval.languages import STOP_WORDS, language_of, stemmer_of
@@ -26,6 +27,8 @@ _SYNONYM = re.compile(
 )
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_PLAIN_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+|\b(?:19|20)\d\d\b")
+_TOKEN = re.compile(r"[^\s\u3040-\u9fff]+|\S")
 _UNIT = re.compile(
     r"(?P<e9>\bbillions?\b|\bbn\b|\bmrd\b)|(?P<e6>\bmillions?\b|\bmio\b|\bm[mn]\b|(?:[$£€(]|usd|eur|gbp) ?m\b)"
     r"|(?P<e3>\bthousands?\b|(?<![\d,.])000s?\b|\bteur\b|\btsd\b|(?:[$£€(]|usd|eur|gbp) ?k\b)",
@@ -77,6 +80,24 @@ class LabelReader:
         words = (word for word in _WORD.findall(rest.words) if word not in self._stop_words)
         stems = frozenset(word if word in _SYNONYMS else self._stem(word) for word in words)
         return Label(stems, _period(rest.period), float(f"1{unit}") if unit else 0)
+
+
+def plain_words(text: str) -> tuple[str, ...]:
+    """A text's words and years in order, without its other figures or any letters that are joined to those."""
+    tokens = (
+        token for token in _TOKEN.findall(text.casefold()) if not any(map(str.isdecimal, _PLAIN_WORD.sub("", token)))
+    )
+    return tuple(_PLAIN_WORD.findall(" ".join(tokens)))
+
+
+def quoted_words(label: tuple[str, ...], before: tuple[str, ...], after: tuple[str, ...]) -> int:
+    """How many of a label's last words stand, in the same order, directly around a value."""
+    most = 0
+    for cut in range(len(label) + 1):
+        if label[cut:] == after[: len(label) - cut]:
+            pairs = zip(reversed(label[:cut]), reversed(before), strict=False)
+            most = max(most, len(label) - cut + len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))))
+    return most
 
 
 def _period(named: label_text.Period | None) -> Period:
