@@ -56,8 +56,8 @@ def add_commands(commands: Commands) -> None:
 def _add_infer(commands: Commands) -> None:
     summary = "write a report's structure as a graph, with what is frozen and what is data"
     parser = add_command(commands, "infer", _infer, summary, "--in q2.docx --out graph.json")
+    _add_report(parser)
     add = parser.add_argument
-    add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
     add("--out", metavar="GRAPH.json", required=True, help="write the graph here; - is standard output")
     add("--template-id", metavar="ID", help="by default the file's name without its suffix")
     add("--confidence-threshold", type=float, default=0.6, metavar="N", help="under it a node needs review; 0.6")
@@ -69,8 +69,8 @@ def _add_slots(commands: Commands) -> None:
     summary = "list a report's values as a sheet to fill in"
     examples = "--in q2.docx --out values.xlsx", "--in q2.docx --objects --format json"
     parser = add_command(commands, "slots", _slots, summary, *examples)
+    _add_report(parser)
     add = parser.add_argument
-    add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
     add("--out", metavar="FILE", help="write here, and not to standard output")
     add("--format", choices=_SHEET_FORMATS, help="by default the suffix of --out, or else csv")
     add("--objects", action="store_true", help="list the tables, charts, pictures and words of direction instead")
@@ -80,8 +80,8 @@ def _add_slots(commands: Commands) -> None:
 def _add_link(commands: Commands) -> None:
     summary = "find each of a report's values in the workbook that it was written from"
     parser = add_command(commands, "link", _link, summary, "--in q2.docx --workbook q2.xlsx --out links.json")
+    _add_report(parser)
     add = parser.add_argument
-    add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
     add("--workbook", metavar="BOOK", required=True, help="the workbook with that report's figures")
     add("--out", metavar="LINKS.json", required=True, help="write the links here, as values for refresh")
     add("--force", action="store_true", help="replace a links file that has other entries")
@@ -94,8 +94,8 @@ def _add_refresh(commands: Commands) -> None:
     summary = "put new values into a report, and list what may be stale"
     examples = "--in q3.docx --values q4.json --out q4.docx", "--in q2.docx --values q3.json --dry-run"
     parser = add_command(commands, "refresh", _refresh, summary, *examples)
+    _add_report(parser)
     add = parser.add_argument
-    add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
     add("--values", help="the filled sheet (CSV or a workbook), or JSON of id to value")
     add("--workbook", metavar="NEW", help="read this workbook in place of the one that the values link to")
     add("--period", help='move periods, years and period-end dates on to this one: "Q3 2026", or "Q2 2026 to Q3 2026"')
@@ -118,6 +118,10 @@ def _add_verify(commands: Commands) -> None:
     parser.add_argument("--period", help="the period that was given to refresh")
     parser.add_argument("--json", action="store_true", help="the changes and differences as JSON")
     _add_names(parser)
+
+
+def _add_report(parser: Parser) -> None:
+    parser.add_argument("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
 
 
 def _add_names(parser: Parser) -> None:

@@ -89,4 +89,9 @@ def folded(name: str) -> str:
 def listed(items: Sequence[str], most_chars: int) -> str:
     """The first item and as many more as fit, and how many are left."""
     count = max(sum(end <= most_chars for end in accumulate(len(item) + 2 for item in items)), 1)
+    return first_of(items, count)
+
+
+def first_of(items: Sequence[str], count: int) -> str:
+    """So many items, and how many are left: "a, b and 3 more"."""
     return ", ".join(items[:count]) + (f" and {len(items) - count:,} more" if len(items) > count else "")

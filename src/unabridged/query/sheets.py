@@ -10,6 +10,7 @@ from typing import NamedTuple
 from unabridged.addresses import column_letters
 from unabridged.model import Doubt, Grid
 from unabridged.query.blocks import fills_down
+from unabridged.query.catalogue import first_of
 from unabridged.query.draft import LEFT_OUT, Draft, guess_header_rows, is_figure, is_note, one_line, path
 from unabridged.query.literals import is_blank, parse_date, parse_number
 from unabridged.query.regions import NOT_CALCULATED, SHOWN_ROWS, Region
@@ -319,8 +320,7 @@ def _is_subtitle(text: str) -> bool:
 
 
 def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    return first_of(names, _MOST_LISTED)
 
 
 def _without_margins(area: _Area, titles: list[str], notes: list[str]) -> _Area:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Label, Lines, PartKind, Reason
 from unabridged.query.blocks import BlockTables
+from unabridged.query.catalogue import first_of
 from unabridged.query.draft import Draft, is_figure, one_line, units_in
 from unabridged.query.sheets import SheetTables, defined_tables
 from unabridged.query.table import ColumnType, DataTable
@@ -177,5 +178,4 @@ def _finished(name: str, draft: Draft, marks: DecimalMarks) -> DataTable:
 
 def _some(names: Sequence[str], one: str = "", several: str = "each of") -> str:
     """The subject of a sentence about each of them."""
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return f"{several if len(names) > 1 else one} {', '.join(names[:_MOST_NAMED])}{more}".strip()
+    return f"{several if len(names) > 1 else one} {first_of(names, _MOST_NAMED)}".strip()

@@ -162,11 +162,11 @@ def cell_contexts(table: Table, key: str, layout: TableLayout, spans: Spans) -> 
     above = _column_headers(table, layout)
     columns = _column_keys(above, spans)
     for number, (row, row_key) in enumerate(zip(table.rows, _row_keys(table, layout, spans), strict=True), 1):
-        lines = _filled(row[0]) if row and len(row[0].passages) > 1 else []
+        lines = filled_lines(row[0]) if row and len(row[0].passages) > 1 else []
         beside = _lines_beside(row)
         for cell in row:
             column = columns.get(cell.column) or f"col{cell.column + 1}"
-            is_level = len(lines) > 1 and cell is not row[0] and len(own := _filled(cell)) == len(lines)
+            is_level = len(lines) > 1 and cell is not row[0] and len(own := filled_lines(cell)) == len(lines)
             level = dict(zip(own, lines, strict=True)) if is_level else {}
             for passage in cell.passages:
                 if passage in spans:
@@ -187,5 +187,5 @@ def _lines_beside(row: Sequence[Cell]) -> dict[Passage, list[tuple[int, str]]]:
     return beside
 
 
-def _filled(cell: Cell) -> list[Passage]:
+def filled_lines(cell: Cell) -> list[Passage]:
     return [passage for passage in cell.passages if passage.text.strip()]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
-from unabridged.template.inventory.tables import text_of
+from unabridged.template.inventory.tables import filled_lines, text_of
 from unabridged.template.linking.wording import (
     CHANGE,
     EARLIER,
@@ -166,7 +166,7 @@ class Contexts:
             names = [cell for cell in filled if not self._is_amount(cell)]
             for cell in row:
                 left = [name for name in names[:_ROW_LABELS] if name.column < cell.column]
-                lines = _lines(cell)
+                lines = filled_lines(cell)
                 for line, passage in enumerate(lines):
                     headers = [_level_with(name, line, len(lines)) for name in left] + above[cell.column][
                         -_HEADER_ROWS:
@@ -201,10 +201,6 @@ def _joined(labels: Iterable[Label]) -> Period:
     for label in labels:
         period = label.period.within(period)
     return period
-
-
-def _lines(cell: Cell) -> list[Passage]:
-    return [passage for passage in cell.passages if passage.text.strip()]
 
 
 def _level_with(cell: Cell, line: int, count: int) -> str:

@@ -56,8 +56,8 @@ class Refreshed:
             if body := planned.rows.get(table):
                 yield Change(id, f"{body.last - body.first} rows", f"{len(body.rows)} rows", anchor_of(table.element))
         for id, chart in found.charts.items():
-            if (data := planned.charts.get(chart)) and data != self._report.chart(chart):
-                yield Change(id, _size(self._report.chart(chart)), _size(data), anchor_of(chart))
+            if (data := planned.charts.get(chart)) and data != (old := self._report.chart(chart)):
+                yield Change(id, _size(old), _size(data), anchor_of(chart))
         for id, picture in found.pictures.items():
             if picture in planned.pictures:
                 yield Change(id, "a picture", f"one of {len(planned.pictures[picture])} bytes", anchor_of(picture))
